@@ -1,0 +1,1 @@
+"""Feast entities, views and services, derived from the store."""

@@ -1,0 +1,1 @@
+"""Feature store and batch scoring for longitudinal studies of speech and cognition."""

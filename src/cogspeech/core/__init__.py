@@ -1,0 +1,1 @@
+"""Settings, errors, records and downloaded resources."""

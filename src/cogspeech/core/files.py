@@ -1,0 +1,71 @@
+"""Reading, hashing and replacing files."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import BinaryIO
+
+from cogspeech.core.errors import InputError
+
+
+@contextmanager
+def opened(path: str | Path) -> Iterator[BinaryIO]:
+    """Open a user's file, turning the system's refusal into a problem that they can mend."""
+    try:
+        with open(path, "rb") as file:
+            yield file
+    except FileNotFoundError:
+        raise InputError(path, "missing_file", "The file does not exist. Put it back, or correct the path.") from None
+    except OSError as error:
+        message = f"The file cannot be read ({error.strerror}). Check the path and its permissions."
+        raise InputError(path, "unreadable_file", message) from None
+
+
+def read_text(path: str | Path) -> str:
+    """Read a user's text file, with every kind of line end as a newline."""
+    from bs4.dammit import UnicodeDammit
+
+    with opened(path) as file:
+        text = UnicodeDammit(file.read(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def file_hash(path: str | Path) -> str:
+    """The SHA-256 of a file's bytes."""
+    with opened(path) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+
+
+def digest(value: object, length: int = 32) -> str:
+    """A stable hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:length]
+
+
+def shipped(*parts: str) -> Path:
+    """The path of a file inside the package, such as ``shipped("data", "norms.npz")``."""
+    return Path(str(files("cogspeech").joinpath(*parts)))
+
+
+def sync(path: Path) -> None:
+    """Wait until a file, or a folder's list of names, is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a scratch path that becomes `path` in one step, or disappears if the block fails."""
+    scratch = path.with_name(f".{os.getpid()}.{path.name}")
+    try:
+        yield scratch
+        sync(scratch)
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)

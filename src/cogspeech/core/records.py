@@ -1,0 +1,168 @@
+"""The records that pass from readers to the store and on to the feature families."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import date
+from typing import NamedTuple, Self
+
+DEFAULT_TASK = "cookie_theft"
+DIAGNOSES = ("control", "mci", "ad", "dementia", "other")
+ENGLISH = "eng"
+MANUAL = "manual"
+
+
+class Problem(NamedTuple):
+    """Something for the study to mend. The ids say whose earlier facts to keep meanwhile."""
+
+    path: str
+    line: int | None
+    kind: str
+    message: str
+    participant_id: str | None = None
+    visit_id: str | None = None
+    set_aside: bool = True  # False for a doubt about input that was loaded all the same
+
+    def __str__(self) -> str:
+        return f"{self.path}{'' if self.line is None else f', line {self.line}'}: {self.message}"
+
+
+class Word(NamedTuple):
+    """One spoken word, with its times where the transcript has them."""
+
+    text: str
+    start_s: float | None = None
+    end_s: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    """One CHAT main tier or, in other formats, one speaker's turn."""
+
+    speaker: str  # a code or a role, never a person's name
+    is_participant: bool
+    text: str  # the clean stream with its punctuation; empty when nothing is left of it
+    spoken: tuple[Word, ...] = ()  # every real word said, retraced ones included
+    verbatim: str = ""  # the spoken stream with fillers, pause marks such as (.) and punctuation
+    codes: Mapping[str, int] = field(default_factory=dict)  # counts, by the names in cogspeech.corpus.codes
+    start_s: float | None = None
+    end_s: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    """What everyone said during one task. It holds no path or id, so equal content has an equal hash."""
+
+    utterances: tuple[Utterance, ...]
+    language: str = ENGLISH  # ISO 639-3; "und" when it is plainly not English and nothing names it
+    coded: bool = False  # CHAT: each utterance is one sentence, and a code that is absent counts 0
+    origin: str = MANUAL  # or the name of the recogniser that wrote it
+
+    @property
+    def own(self) -> tuple[Utterance, ...]:
+        """The participant's utterances."""
+        return tuple(utterance for utterance in self.utterances if utterance.is_participant)
+
+    def to_json(self) -> str:
+        utterances = [[getattr(utterance, name) for name in Utterance.__slots__] for utterance in self.utterances]
+        return json.dumps([utterances, self.language, self.coded, self.origin], sort_keys=True, ensure_ascii=False)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        rows, *rest = json.loads(text)
+        return cls(tuple(Utterance(s, p, t, tuple(Word(*w) for w in ws), *more) for s, p, t, ws, *more in rows), *rest)
+
+
+class Turn(NamedTuple):
+    """A stretch of a recording in which one person holds the floor."""
+
+    start_s: float
+    end_s: float
+    is_participant: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """A sound file, and the part of it that is the participant's."""
+
+    path: str
+    turns: tuple[Turn, ...] | None = None  # None takes the recording whole
+    channel: int | None = None  # the participant's own microphone, counted from 1
+
+
+@dataclass(frozen=True, slots=True)
+class Demographics:
+    age: float | None = None
+    sex: str | None = None  # "female" or "male"
+    education: float | None = None  # years
+    race: str | None = None
+
+    def known(self) -> dict[str, float | str]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """All that a feature may depend on: one participant, one visit, one task."""
+
+    task: str = DEFAULT_TASK
+    transcript: Transcript | None = None
+    recording: Recording | None = None
+    demographics: Demographics = Demographics()
+
+
+@dataclass(frozen=True, slots=True)
+class TranscriptFile:
+    """A transcript together with what its file says about the visit."""
+
+    transcript: Transcript
+    turns: tuple[Turn, ...] | None = None  # everyone's turns in this task, when the file has times
+    demographics: Demographics = Demographics()
+    diagnosis: str | None = None
+    mmse: float | None = None
+    visit_date: date | None = None
+    tasks: tuple[str, ...] = ()  # the tasks that the file's gems mark
+    doubts: tuple[Problem, ...] = ()  # worth mending, though the file was read; set_aside is False
+    notes: tuple[str, ...] = ()  # choices made in reading it, such as who the participant is
+
+
+class Entry(NamedTuple):
+    """One checked row of a source: a visit, a visit's task or, with `label_only`, a dated label."""
+
+    path: str  # the table or file that it came from
+    line: int | None
+    participant_id: str
+    visit_date: date | None = None  # the label's date, with `label_only`
+    visit_number: int | None = None
+    visit_id: str | None = None  # only when the source gives one
+    label_only: bool = False  # makes no visit; with no date or number, it gives the person's sex, education and race
+    task: str | None = None
+    transcript: str | None = None  # absolute paths, not yet opened
+    audio: str | None = None
+    turns: str | None = None  # an RTTM file or a segmentation table
+    channel: int | None = None
+    speaker: str | None = None  # the participant's label in the transcript or the turns file
+    language: str | None = None  # ISO 639-3
+    age: float | None = None
+    sex: str | None = None
+    education: float | None = None
+    race: str | None = None
+    diagnosis: str | None = None  # one of DIAGNOSES
+    mmse: float | None = None
+    mmse_converted: bool = False  # from a MoCA score
+    measures: Mapping[str, str] | None = None  # other columns, `site` and `split` too; numbers with a decimal point
+
+
+@dataclass(slots=True)
+class Reading:
+    """All that one source holds."""
+
+    kind: str  # what it was recognised as, such as "manifest" or "ADReSS 2020"
+    entries: list[Entry] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def derive_visit_id(participant_id: str, visit_date: date | None, visit_number: int | None) -> str:
+    """Name a visit that its source does not name."""
+    return f"{participant_id}_{visit_date.isoformat() if visit_date else f'v{visit_number}'}"

@@ -1,0 +1,13 @@
+"""The [training] section of cogspeech.toml."""
+
+from dataclasses import dataclass
+
+from cogspeech.core.settings.option import option
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    """How models are trained and compared."""
+
+    seed: int = option(0, "Seed of the folds and the learners.", between=(0, 2**31))
+    folds: int = option(5, "Folds of participants.", between=(2, 20))

@@ -1,0 +1,1 @@
+"""Feature families: a sample in, numbers out."""

@@ -1,0 +1,1 @@
+"""Recipes and their evaluation: frames in, estimators out."""

@@ -1,0 +1,1 @@
+"""The use cases behind Cohort, the command line and the flows."""
