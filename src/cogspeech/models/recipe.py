@@ -12,7 +12,7 @@ A dataset has one row per visit. Its columns are:
     For a recipe with the view ``utterances``: the participant's clean and verbatim speech, one utterance a line.
 ``earlier__mmse``, ``earlier__mmse_years``, ``earlier__diagnosis``, ``earlier__diagnosis_years``
     For a recipe with `history`: lists, oldest first, of the labels dated before the visit (never the one that may be
-    its target) and of the years from each to the visit (visits apart, in a cohort with no dates). None if there is none.
+    its target) and of the years from each to the visit (visits apart, in a cohort with no dates); else None.
 ``<task>__sample__<fact>``
     What abstention rests on, never predictors: ``word_count`` (NaN with no transcript), ``has_audio``, ``language``,
     ``origin`` ("manual", a recogniser's name, or None), ``speech_s``, ``snr_db`` and ``clipped_share``.
