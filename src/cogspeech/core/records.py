@@ -7,6 +7,7 @@ from datetime import date
 from typing import NamedTuple, Self
 
 DEFAULT_TASK = "cookie_theft"
+FLUENCY_TASKS = ("category_fluency", "letter_fluency")
 DIAGNOSES = ("control", "mci", "ad", "dementia", "other")
 ENGLISH = "eng"
 MANUAL = "manual"

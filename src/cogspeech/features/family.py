@@ -38,6 +38,7 @@ class Analysis:
 
     sample: Sample
     parsed: Parse | None = None  # set for a whole batch at once, which is four times as fast
+    wanted: tuple[str, ...] = ()  # the families being computed, for work that several can share
     _shared: dict[object, Any] = field(default_factory=dict)
 
     @property
@@ -85,6 +86,8 @@ class Family:
         stored with the version, so that a model's versions can be computed after the settings have changed.
     tasks : callable
         Gives the tasks that the family applies to, or None for all.
+    skips : tuple of str
+        Tasks that it does not apply to.
     resources : tuple of Resource
         The downloaded models that it uses.
     data : tuple of str
@@ -108,6 +111,7 @@ class Family:
     compute: Callable[[Analysis, Parameters], Mapping[str, float | None] | np.ndarray]
     parameters: Callable[[Settings], Parameters] = lambda settings: {}
     tasks: Callable[[Parameters], Sequence[str] | None] = lambda parameters: None
+    skips: tuple[str, ...] = ()
     resources: tuple[Resource, ...] = ()
     data: tuple[str, ...] = ()
     upstream: Callable[[], object] = lambda: None
