@@ -1,0 +1,111 @@
+"""The one parse of a transcript that all text families share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.metadata import version
+
+import numpy as np
+
+from cogspeech.core.records import Transcript
+from cogspeech.core.resources import Resource, from_conda_forge
+
+REVISION = 1
+SPACY_MODEL = Resource(
+    "en_core_web_md-3.8.0",
+    from_conda_forge(
+        "spacy-model-en_core_web_md ==3.8.0", "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c"
+    ),
+)
+
+
+@cache
+def parse_version() -> tuple[int, str]:
+    """For `Family.upstream`: the parse's revision and spaCy's minor version."""
+    return REVISION, ".".join(version("spacy").split(".")[:2])
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Token:
+    """A word or a punctuation mark. Tokens compare and hash by identity.
+
+    Attributes
+    ----------
+    text, lower, lemma : str
+        The lemma is lower-cased.
+    tag, pos, dep : str
+        The Penn tag, the universal tag and the relation to the head, which is ``ROOT`` for the root.
+    is_word : bool
+        It holds a letter.
+    is_stop : bool
+    index : int
+        Its place in its sentence.
+    utterance : int
+        The place of its source in ``Transcript.utterances``.
+    head : Token or None
+        None for the root, of which a sentence has exactly one.
+    children : list of Token
+        In word order.
+    """
+
+    text: str
+    lower: str
+    lemma: str
+    tag: str
+    pos: str
+    dep: str
+    is_word: bool
+    is_stop: bool
+    index: int
+    utterance: int
+    head: Token | None
+    children: list[Token]
+
+    def __repr__(self) -> str:
+        return f"{self.text}/{self.tag}/{self.dep}"
+
+
+@dataclass(eq=False)
+class Parse:
+    """The participant's clean speech. `sentences` are those with a word: the utterances that features count."""
+
+    sentences: list[list[Token]]
+
+    @cached_property
+    def words(self) -> list[Token]:
+        return [token for sentence in self.sentences for token in sentence if token.is_word]
+
+    @cached_property
+    def roots(self) -> list[Token]:
+        """The root of each sentence."""
+        return [token for sentence in self.sentences for token in sentence if token.head is None]
+
+    def vectors(self, tokens: Sequence[Token]) -> np.ndarray:
+        """The static vector of each token's lower-cased form; see `word_vectors`."""
+        return word_vectors([token.lower for token in tokens])
+
+
+def word_vectors(words: Sequence[str]) -> np.ndarray:
+    """The model's static vectors: a float32 row of 300 for each word as it is spelt, zeros where there is none."""
+    from cogspeech.features.text.pipeline import load_pipeline
+
+    return load_pipeline().vectors(words)
+
+
+def parse_batch(transcripts: Sequence[Transcript]) -> list[Parse]:
+    """Parse the participant's clean text. A coded utterance is one sentence; spaCy splits any other turn."""
+    from cogspeech.features.text.pipeline import Passage, load_pipeline
+
+    parses = [Parse([]) for _ in transcripts]
+    owners, passages = [], []
+    for parse, transcript in zip(parses, transcripts, strict=True):
+        for position, utterance in enumerate(transcript.utterances):
+            if utterance.is_participant and (text := " ".join(utterance.text.split())):
+                owners.append(parse)
+                passages.append(Passage(text, position, transcript.coded))
+    if passages:
+        for parse, sentences in zip(owners, load_pipeline().parse(passages), strict=True):
+            parse.sentences += sentences
+    return parses
