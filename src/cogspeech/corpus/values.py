@@ -1,0 +1,143 @@
+"""The meaning of one cell or header field. Parsers give None for a missing value and ValueError for a wrong one."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from cogspeech.core.records import DIAGNOSES
+from cogspeech.core.settings import Settings
+
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff]")
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+def clean(text: str) -> str:
+    """The text without invisible characters, outer spaces, or full-width and decomposed forms."""
+    if text.isascii() and text.isprintable():
+        return text.strip()
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).replace("\u2212", "-").strip()
+
+
+def as_number(text: str) -> float | None:
+    """The value of a plain number with a decimal point, else None."""
+    return float(text) if _NUMBER.fullmatch(text) else None
+
+
+def fold(text: str) -> str:
+    """A key that is the same for all spellings of a word or code: `Probable AD.`, `probable_ad`; `1`, `1.0`."""
+    text = clean(text)
+    if (number := as_number(text.replace(",", "."))) is not None:
+        return format(number, ".15g")
+    return _NOT_ALPHANUMERIC.sub("", text.casefold())
+
+
+def by_spelling(spellings: Mapping[str, str]) -> dict[str, str]:
+    """Turn {meaning: "spelling, spelling"} into a look-up by folded spelling, the meaning itself included."""
+    return {fold(word): meaning for meaning, words in spellings.items() for word in (meaning, *words.split(","))}
+
+
+# With its punctuation gone, a cell such as "-", "." or "?" is the empty key. The capitals are REDCap's codes.
+_MISSING = by_spelling(
+    {
+        "": "n/a, nan, null, <NA>, nd, nk, missing, unknown, refused, declined, not done, not available, not known,"
+        "not applicable, not assessed, not administered, not recorded, not reported, not tested, not asked, pending,"
+        "tbd, prefer not to say, prefer not to answer, no information, asked but unknown, UNK, NASK, ASKU, NAVU"
+    }
+)
+_DIAGNOSES = by_spelling(
+    {
+        "control": "controls, ctrl, ctl, con, cc, hc, cn, nc, nl, cu, normal, healthy, healthy control, normal control,"
+        "healthy controls, cognitively normal, cognitively unimpaired, cognitively healthy, normal cognition,"
+        "unimpaired, no cognitive impairment, nci, older control, elderly control",
+        "mci": "mild cognitive impairment, amci, namci, emci, lmci, amnestic mci, non-amnestic mci, early mci,"
+        "late mci, mci due to ad, mild neurocognitive disorder",
+        "ad": "probable ad, possible ad, prob ad, poss ad, probable, alzheimer, alzheimers, alzheimer disease,"
+        "alzheimers disease, alzheimer dementia, alzheimers dementia, alzheimers disease dementia, ad dementia,"
+        "probable alzheimers, possible alzheimers, probable alzheimers disease, possible alzheimers disease,"
+        "dementia due to ad, dat, mild ad, moderate ad, severe ad",
+        "dementia": "demented, dem, dementia nos, unspecified dementia, dementia unspecified, mild dementia,"
+        "moderate dementia, severe dementia, major neurocognitive disorder",
+        "other": "memory, vascular, vascular dementia, vad, ftd, bvftd, frontotemporal dementia, ppa, dlb, lbd,"
+        "lewy body dementia, dementia with lewy bodies, pdd, impaired not mci",
+    }
+)
+_SEXES = by_spelling(
+    {
+        "female": "f, fem, woman, women, w, weiblich, femme, féminin, mujer, femenino, feminino, vrouw, 女",
+        "male": "m, man, men, männlich, homme, masculin, hombre, masculino, 男",
+        "": "other, intersex, non-binary, diverse, x, u",  # true answers, which the two-valued covariate cannot hold
+    }
+)
+_LANGUAGES = by_spelling(
+    {
+        "eng": "en, english", "spa": "es, spanish, español", "fra": "fr, fre, french, français",
+        "deu": "de, ger, german, deutsch", "ita": "it, italian, italiano", "por": "pt, portuguese, português",
+        "nld": "nl, dut, dutch, nederlands", "ell": "el, gre, greek", "zho": "zh, chi, cmn, chinese, mandarin, 中文",
+        "yue": "cantonese", "nan": "taiwanese, hokkien", "jpn": "ja, japanese", "kor": "ko, korean",
+        "rus": "ru, russian", "pol": "pl, polish", "ces": "cs, cze, czech", "slk": "sk, slovak", "swe": "sv, swedish",
+        "dan": "da, danish", "nor": "no, nb, norwegian", "fin": "fi, finnish", "hun": "hu, hungarian",
+        "ron": "ro, romanian", "tur": "tr, turkish", "ara": "ar, arabic", "heb": "he, hebrew", "hin": "hi, hindi",
+        "ben": "bn, bengali", "urd": "ur, urdu", "fas": "fa, persian, farsi", "tha": "th, thai",
+        "vie": "vi, vietnamese", "ind": "id, indonesian", "cat": "ca, catalan", "cym": "cy, welsh",
+        "ukr": "uk, ukrainian", "hrv": "hr, croatian", "srp": "sr, serbian", "bul": "bg, bulgarian",
+        "tam": "ta, tamil", "tgl": "tl, tagalog", "isl": "is, icelandic", "eus": "eu, basque",
+    }
+)  # fmt: skip
+
+
+def is_missing(text: str) -> bool:
+    """Whether a cell is blank or holds a word for "no value", such as NA or refused."""
+    return fold(text) in _MISSING
+
+
+def look_up(text: str, mapping: Mapping[str, str]) -> str | None:
+    """What a mapping from the settings makes of a cell, however either is spelled."""
+    key = fold(text)
+    return next((meaning for spelling, meaning in mapping.items() if fold(spelling) == key), None)
+
+
+def parse_diagnosis(text: str, settings: Settings) -> str | None:
+    """One of `DIAGNOSES`. The study's own spellings come first; one that is mapped to "" is missing."""
+    own = look_up(text, settings.tables.diagnoses)
+    meaning = text if own is None else own
+    if is_missing(meaning):
+        return None
+    if "?" not in meaning and (diagnosis := _DIAGNOSES.get(fold(meaning))):
+        return diagnosis
+    raise ValueError(
+        f"The diagnosis {meaning!r} is not a known spelling. Correct it, or map it to one of {', '.join(DIAGNOSES)} "
+        f'with `diagnoses = {{"{clean(text)}" = "..."}}` under [tables] in cogspeech.toml.'
+    )
+
+
+def parse_sex(text: str) -> str | None:
+    """Either "female" or "male". Number codes differ between studies, so none is known here."""
+    if is_missing(text):
+        return None
+    if (sex := _SEXES.get(fold(text))) is not None:
+        return sex or None
+    raise ValueError(
+        f"The sex {text!r} is not a known spelling. Write female or male, or give a table's codes with "
+        '`sexes = {"1" = "...", "2" = "..."}` under [tables] in cogspeech.toml.'
+    )
+
+
+def parse_language(text: str) -> str | None:
+    """An ISO 639-3 code, from a code, a tag such as en-GB, or a name. Of several languages the first counts."""
+    if clean(text) == "nan":  # Min Nan, as CHAT files write it
+        return "nan"
+    if is_missing(text):
+        return None
+    first = fold(re.split(r"[-_,;/(\s]", clean(text), maxsplit=1)[0])
+    if language := _LANGUAGES.get(fold(text)) or _LANGUAGES.get(first):
+        return language
+    if re.fullmatch("[a-z]{3}", first):
+        return first
+    raise ValueError(f"The language {text!r} is not known. Write its ISO 639-3 code, such as eng, spa or zho.")
+
+
+def snake_case(text: str) -> str:
+    """`Cookie Theft`, `CookieTheft` and `cookie--theft` all give `cookie_theft`."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", clean(text))
+    return _NOT_ALPHANUMERIC.sub("_", words.lower()).strip("_")
