@@ -1,0 +1,64 @@
+import csv
+import wave
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cogspeech.corpus.synthetic import add_visits, write_cohort
+from cogspeech.corpus.synthetic.dialogue import make_dialogue
+from cogspeech.corpus.synthetic.people import make_visit
+
+
+def rows(manifest):
+    with manifest.open() as file:
+        return list(csv.DictReader(file))
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.glob("*/*")}
+
+
+def test_manifest_lists_labelled_yearly_visits_and_their_files(tmp_path):
+    visits = rows(write_cohort(tmp_path, audio=False))
+    assert len({(row["participant_id"], row["visit_date"][:4]) for row in visits}) == 120
+    assert {row["diagnosis"] for row in visits} == {"control", "mci", "ad"}
+    for row in visits:
+        assert row["visit_date"] < "2026" and 0 <= int(row["mmse"]) <= 30 and not row["audio"]
+        assert "@Comment:\tsynthetic" in (tmp_path / row["transcript"]).read_text()
+
+
+def test_a_visit_depends_on_the_seed_and_not_on_the_size_of_the_cohort(tmp_path):
+    write_cohort(tmp_path / "small", people=1, visits=1)
+    write_cohort(tmp_path / "large", people=2, visits=2)
+    write_cohort(tmp_path / "other", people=1, visits=1, seed=1)
+    small = contents(tmp_path / "small")
+    assert len(small) == 2 and small.items() <= contents(tmp_path / "large").items()
+    assert not set(small.values()) & set(contents(tmp_path / "other").values())
+
+
+def test_added_visits_are_later_and_unlabelled_and_survive_a_second_write(tmp_path):
+    manifest = write_cohort(tmp_path, people=4, visits=2, audio=False)
+    before = rows(manifest)
+    assert add_visits(tmp_path, people=2, audio=False) == ["SYN001", "SYN002"]
+    (edited := tmp_path / before[0]["transcript"]).write_text("edited")
+    write_cohort(tmp_path, people=4, visits=2, audio=False)
+    *kept, first, second = rows(manifest)
+    assert kept == before and edited.read_text() == "edited"
+    assert first["visit_date"] > before[1]["visit_date"] and (tmp_path / first["transcript"]).exists()
+    assert first["diagnosis"] == second["mmse"] == ""
+
+
+def test_recording_covers_its_transcript(tmp_path):
+    [row] = rows(write_cohort(tmp_path, people=1, visits=1))
+    last_ms = int((tmp_path / row["transcript"]).read_text().split("\x15")[-2].split("_")[1])
+    with wave.open(str(tmp_path / row["audio"])) as file:
+        assert (file.getframerate(), file.getnchannels()) == (16_000, 1)
+        assert 0 < file.getnframes() / 16 - last_ms < 1000
+
+
+@given(st.integers(0, 100), st.integers(0, 5000), st.integers(0, 9))
+def test_every_description_is_long_enough_to_score(seed, person, year):
+    lines = make_dialogue(make_visit(seed, person, year))
+    words = [token for line in lines if line.is_participant for token in line.tokens if token.text[0].isalpha()]
+    assert 60 <= len(words) <= 135
+    assert sum(word.end_s - word.start_s for word in words) > 12
