@@ -1,0 +1,73 @@
+"""The entity grid (Barzilay and Lapata 2008): a row for each utterance, a column for each noun lemma."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from cogspeech.features.text.parse import Token
+
+# Lower outranks higher. OUTSIDE is no cell: it pads a column before the first row and after the last.
+SUBJECT, OBJECT, OTHER, ABSENT, OUTSIDE = range(5)
+_ROLES = {"nsubj": SUBJECT, "dobj": OBJECT, "dative": OBJECT, "nsubjpass": OBJECT}
+
+
+def mentions(sentence: Sequence[Token]) -> dict[str, int]:
+    """One row of the grid: the highest role of each noun lemma. A conjunct or a compound takes its head's role."""
+    row: dict[str, int] = {}
+    inherited: dict[Token, int] = {}
+    for noun in sentence:
+        if noun.is_word and noun.tag.startswith("NN"):
+            source = noun
+            while source.dep in ("conj", "compound") and source.head and source not in inherited:
+                source = source.head
+            inherited[noun] = role = inherited.get(source, _ROLES.get(source.dep, OTHER))
+            row[noun.lemma] = min(role, row.get(noun.lemma, OTHER))
+    return row
+
+
+class Grid(NamedTuple):
+    """The filled cells alone, column by column, so that a long text costs no more than its nouns."""
+
+    height: int
+    width: int
+    rows: np.ndarray
+    columns: np.ndarray
+    roles: np.ndarray
+
+    @classmethod
+    def of(cls, rows: Sequence[Mapping[str, int]]) -> Grid:
+        """The grid of these `mentions`, with its columns in order of first mention."""
+        entities: dict[str, int] = {}
+        cells = [
+            (entities.setdefault(entity, len(entities)), position, role)
+            for position, row in enumerate(rows)
+            for entity, role in row.items()
+        ]
+        columns, positions, roles = np.array(sorted(cells), dtype=np.int64).reshape(-1, 3).T
+        return cls(len(rows), len(entities), positions, columns, roles)
+
+    def windows(self, reach: int) -> np.ndarray:
+        """For each filled cell, its column from `reach` rows above it to `reach` rows below."""
+        steps = np.arange(-reach, reach + 1)
+        places = self.columns * self.height + self.rows
+        sought = places[:, None] + steps
+        found = np.minimum(np.searchsorted(places, sought), len(places) - 1)
+        cells = np.where(places[found] == sought, self.roles[found], ABSENT)
+        rows = self.rows[:, None] + steps
+        cells[(rows < 0) | (rows >= self.height)] = OUTSIDE
+        return cells
+
+    def transitions(self) -> np.ndarray:
+        """The share of each pair of vertically adjacent cells, as [upper, lower]. It needs two rows and a column."""
+        above, cell, below = self.windows(1).T
+        counts = np.zeros((OUTSIDE + 1, OUTSIDE + 1))
+        np.add.at(counts, (cell, below), 1)
+        np.add.at(counts[ABSENT], cell[above == ABSENT], 1)
+        counts = counts[:OUTSIDE, :OUTSIDE]
+        pairs = self.width * (self.height - 1)
+        counts[ABSENT, ABSENT] = pairs - counts.sum()
+        return counts / pairs

@@ -1,0 +1,78 @@
+from collections import Counter
+from itertools import pairwise
+from math import sqrt
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cogspeech.features.coherence import FAMILY, similarities
+from cogspeech.features.text.grid import ABSENT, OBJECT, OTHER, SUBJECT, Grid, mentions
+from cogspeech.features.text.parse import word_vectors
+from tests.features.helpers import analysis, compute, utterance
+
+rows_of_mentions = st.lists(
+    st.dictionaries(st.sampled_from("abcde"), st.sampled_from([SUBJECT, OBJECT, OTHER])), min_size=2, max_size=15
+).filter(any)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("the boy gives the girl a cookie .", {"boy": SUBJECT, "girl": OBJECT, "cookie": OBJECT}),
+        ("the plates are washed by the mother .", {"plate": OBJECT, "mother": OTHER}),
+        (
+            "the boy and the girl open the cookie jar .",
+            {"boy": SUBJECT, "girl": SUBJECT, "cookie": OBJECT, "jar": OBJECT},
+        ),
+        ("in the water the boy sees another boy .", {"water": OTHER, "boy": SUBJECT}),
+        ("she sees it .", {}),
+    ],
+)
+def test_roles(line, expected):
+    assert mentions(analysis(line).parse.sentences[0]) == expected
+
+
+def test_transitions_of_a_worked_grid():
+    # The columns are boy (S, S, -) and cookie (O, -, X).
+    values = compute(FAMILY, "the boy takes a cookie .", "the boy is falling .", "she looks at the cookies .")
+    shares = {name: value for name, value in values.items() if name.startswith("grid_")}
+    filled = ["grid_subject_subject", "grid_subject_absent", "grid_object_absent", "grid_absent_other"]
+    assert len(shares) == 16
+    assert shares == dict.fromkeys(shares, 0) | dict.fromkeys(filled, 0.25)
+
+
+@given(rows_of_mentions)
+def test_transitions_equal_those_of_the_full_table(rows):
+    columns = [[row.get(entity, ABSENT) for row in rows] for entity in set().union(*rows)]
+    pairs = Counter(pair for column in columns for pair in pairwise(column))
+    expected = [[pairs[upper, lower] / pairs.total() for lower in range(4)] for upper in range(4)]
+    assert Grid.of(rows).transitions() == pytest.approx(np.array(expected))
+
+
+def test_similarities_of_worked_vectors():
+    values = similarities(np.array([[1.0, 0], [0, 2], [0, 1], [3, 0]]))  # their mean points along (4, 3)
+    assert list(values.values()) == pytest.approx([1 / 3, sqrt(2) / 3, 0, 0, 0, 0, 0.7, 0.1, 0.6])
+
+
+def test_an_utterance_is_the_mean_of_its_known_content_words():
+    boy, stool, water = word_vectors(["boy", "stool", "water"])
+    first = (boy + stool) / 2
+    values = compute(FAMILY, "The Boy is on the stool .", "it is .", "the zxqvzx .", "the water .")
+    cosine = first @ water / np.linalg.norm(first) / np.linalg.norm(water)
+    assert values["similarity_adjacent_mean"] == pytest.approx(cosine, abs=1e-6)
+    assert values["similarity_two_apart_mean"] is None
+
+
+@pytest.mark.parametrize(
+    "lines", [(), ("",), (". ?",), ("cookie",), ("the boy takes a cookie .",), ("it is .", "he is .")]
+)
+def test_too_little_speech_is_null(lines):
+    assert set(compute(FAMILY, *lines).values()) == {None}
+
+
+def test_the_examiner_does_not_count():
+    first, second = "the boy takes a cookie .", "the boy is falling ."
+    question = utterance("what is the mother doing ?", is_participant=False)
+    assert compute(FAMILY, first, question, second) == compute(FAMILY, first, second)
