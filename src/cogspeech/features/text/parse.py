@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +16,9 @@ from cogspeech.core.records import Transcript
 from cogspeech.core.resources import Resource, from_conda_forge
 
 REVISION = 1
+LONGEST_PASSAGE = 10_000  # characters; a longer turn is parsed in pieces, so that memory stays bounded
+_PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "ʼ": "'", "“": '"', "”": '"'})
+_UP_TO_LAST_SENTENCE_END = re.compile(r""".*[.?!]["')]* """)
 SPACY_MODEL = Resource(
     "en_core_web_md-3.8.0",
     from_conda_forge(
@@ -87,6 +93,14 @@ class Parse:
         return word_vectors([token.lower for token in tokens])
 
 
+class Passage(NamedTuple):
+    """Text that is parsed with no regard to its neighbours."""
+
+    text: str
+    utterance: int
+    is_sentence: bool
+
+
 def word_vectors(words: Sequence[str]) -> np.ndarray:
     """The model's static vectors: a float32 row of 300 for each word as it is spelt, zeros where there is none."""
     from cogspeech.features.text.pipeline import load_pipeline
@@ -96,16 +110,31 @@ def word_vectors(words: Sequence[str]) -> np.ndarray:
 
 def parse_batch(transcripts: Sequence[Transcript]) -> list[Parse]:
     """Parse the participant's clean text. A coded utterance is one sentence; spaCy splits any other turn."""
-    from cogspeech.features.text.pipeline import Passage, load_pipeline
+    from cogspeech.features.text.pipeline import load_pipeline
 
     parses = [Parse([]) for _ in transcripts]
     owners, passages = [], []
     for parse, transcript in zip(parses, transcripts, strict=True):
         for position, utterance in enumerate(transcript.utterances):
-            if utterance.is_participant and (text := " ".join(utterance.text.split())):
-                owners.append(parse)
-                passages.append(Passage(text, position, transcript.coded))
+            if utterance.is_participant:
+                for text in _pieces(utterance.text):
+                    owners.append(parse)
+                    passages.append(Passage(text, position, transcript.coded))
     if passages:
         for parse, sentences in zip(owners, load_pipeline().parse(passages), strict=True):
             parse.sentences += sentences
     return parses
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """The text with plain spaces and quotes, cut where it is too long: after a sentence, else after a word."""
+    text = " ".join(unicodedata.normalize("NFKC", text.translate(_PLAIN_MARKS)).split())
+    start = 0
+    while len(text) - start > LONGEST_PASSAGE:
+        limit = start + LONGEST_PASSAGE
+        sentences = _UP_TO_LAST_SENTENCE_END.match(text, start, limit)
+        end = sentences.end() if sentences else text.rfind(" ", start + 1, limit) + 1 or limit
+        yield text[start:end].strip()
+        start = end
+    if rest := text[start:].strip():
+        yield rest

@@ -1,69 +1,182 @@
-"""spaCy's pipeline."""
+"""spaCy's tagger, parser and lemmatiser, run so that they give the stock result in a fraction of the time.
+
+The networks multiply with numpy's BLAS, in batches that fit the processor's cache. Named entities are not found. The
+rules that set lemmas and universal tags run once for each word form, not once for each token.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from importlib.util import find_spec
+from itertools import chain, islice, pairwise
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cogspeech.features.text.parse import SPACY_MODEL, Token
+from cogspeech.features.text.parse import SPACY_MODEL, Passage, Token
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+PACKAGE = "en_core_web_md"
+PARSER_BATCH = 8_000  # tokens
+ENCODER_BATCH = 1_500
+# BLAS rounds differently for small matrices, which could tip a close decision, so small batches are padded.
+SMALLEST_BATCH = 256
+MEMO_SIZE = 200_000
+# The model's few rules that look at two tokens all start with one of these words, or with an expletive "there".
+PAIR_OPENERS = ("ai", "c'm", "gon", "got", "let", "y", "y'")
+
+Run = tuple[tuple[int, int, int], ...]  # hashes of text, tag and relation, for tokens that a rule may see together
+Form = tuple[str, str, str, str, str, str, bool, bool]  # the fields of a Token that do not depend on its place
 
 
-class Passage(NamedTuple):
-    text: str
-    utterance: int
-    is_sentence: bool
+def model_folder() -> Path:
+    """The model's folder: the installed package's if it has the right version, else our download."""
+    spec = find_spec(PACKAGE)
+    if spec and spec.origin and (installed := Path(spec.origin).with_name(SPACY_MODEL.name)).is_dir():
+        return installed
+    return SPACY_MODEL.path() / "site-packages" / PACKAGE / SPACY_MODEL.name
 
 
 class Pipeline:
+    """The loaded model, with what it has learned about word forms so far."""
+
     def __init__(self) -> None:
         import spacy
-        from thinc.api import NumpyOps, set_current_ops
+        from thinc.api import use_ops
 
-        set_current_ops(NumpyOps(use_blis=False))
-        folder = SPACY_MODEL.path() / "site-packages" / "en_core_web_md" / SPACY_MODEL.name
-        self.nlp = spacy.load(folder, exclude=["ner", "senter"])
+        # The list of all strings takes longer to load than the rest, and only the labels in it are needed.
+        with use_ops("numpy", use_blis=False):
+            self._nlp = spacy.load(model_folder(), exclude=["ner", "senter", "strings"])
+        self._strings = self._nlp.vocab.strings
+        for label in chain.from_iterable(self._nlp.pipe_labels.values()):
+            self._strings.add(label)
+        known_lemmas = self._nlp.get_pipe("lemmatizer").lookups.get_table("lemma_index")
+        for pos, lemmas in list(known_lemmas.items()):
+            known_lemmas[pos] = frozenset(lemmas)
+        self._openers = {self._strings.add(word) for word in PAIR_OPENERS}
+        self._expletive = self._strings.add("expl")
+        self._forms: dict[Run, list[Form]] = {}
+        self._lock = Lock()
 
     def vectors(self, words: Sequence[str]) -> np.ndarray:
-        return np.array([self.nlp.vocab.get_vector(word) for word in words], dtype=np.float32).reshape(-1, 300)
+        table = self._nlp.vocab.vectors
+        rows = np.array([table.key2row.get(self._strings[word], -1) for word in words], dtype=np.intp)
+        found = table.data[rows]
+        found[rows < 0] = 0
+        return found
 
-    def parse(self, passages: Sequence[Passage]) -> Iterator[list[list[Token]]]:
-        docs = [self.nlp.make_doc(passage.text) for passage in passages]
-        for doc, passage in zip(docs, passages, strict=True):
-            if passage.is_sentence:
-                for token in doc[1:]:
-                    token.is_sent_start = False
-        for doc, passage in zip(self.nlp.pipe(docs, batch_size=64), passages, strict=True):
-            sentences = []
-            for span in doc.sents:
-                tokens = [
-                    Token(
-                        t.text,
-                        t.lower_,
-                        t.lemma_.lower(),
-                        t.tag_,
-                        t.pos_,
-                        t.dep_,
-                        any(map(str.isalpha, t.text)),
-                        t.is_stop,
-                        i,
-                        passage.utterance,
-                        None,
-                        [],
-                    )
-                    for i, t in enumerate(span)
-                ]
-                for token, t in zip(tokens, span, strict=True):
-                    if t.head.i != t.i:
-                        token.head = tokens[t.head.i - span.start]
-                        token.head.children.append(token)
-                if any(token.is_word for token in tokens):
-                    sentences.append(tokens)
-            yield sentences
+    def parse(self, passages: Sequence[Passage]) -> list[list[list[Token]]]:
+        """For each passage, its sentences that hold a word."""
+        parsed: list[list[list[Token]]] = []
+        with self._lock:
+            for docs in _batches(map(self._tokenize, passages), PARSER_BATCH):
+                for few in _batches(docs, ENCODER_BATCH):
+                    self._predict(few, "tok2vec", "tagger")
+                self._predict(docs, "parser")
+                parsed += map(_sentences, passages[len(parsed) : len(parsed) + len(docs)], docs, self._look_up(docs))
+        return parsed
+
+    def _tokenize(self, passage: Passage) -> Doc:
+        doc = self._nlp.make_doc(passage.text)
+        if passage.is_sentence:
+            starts = np.full(len(doc), -1)
+            starts[0] = 1
+            doc.from_array("SENT_START", starts.astype(np.uint64))
+        return doc
+
+    def _predict(self, docs: list[Doc], *components: str) -> None:
+        if (missing := SMALLEST_BATCH - sum(map(len, docs))) > 0:
+            docs = [*docs, self._nlp.make_doc("a " * missing)]
+            if "tok2vec" not in components:
+                self._predict(docs[-1:], "tok2vec")
+        for name in components:
+            component = self._nlp.get_pipe(name)
+            component.set_annotations(docs, component.predict(docs))
+
+    def _look_up(self, docs: list[Doc]) -> list[list[Form]]:
+        """The form of every token."""
+        if len(self._forms) > MEMO_SIZE:
+            self._forms.clear()
+        runs = [list(self._runs(doc)) for doc in docs]
+        if new := list(dict.fromkeys(run for run in chain.from_iterable(runs) if run not in self._forms)):
+            self._learn(new)
+        return [[form for run in doc_runs for form in self._forms[run]] for doc_runs in runs]
+
+    def _runs(self, doc: Doc) -> Iterator[Run]:
+        run: Run = ()
+        for text, tag, dep, lower in doc.to_array(["ORTH", "TAG", "DEP", "LOWER"]).tolist():
+            run += ((text, tag, dep),)
+            if lower not in self._openers and dep != self._expletive:
+                yield run
+                run = ()
+        if run:
+            yield run
+
+    def _learn(self, runs: list[Run]) -> None:
+        from spacy.tokens import Doc
+
+        # A run that ends in an opener ended its passage, so a full stop keeps it from the next run.
+        stop = tuple(self._strings.add(part) for part in (".", ".", "punct"))
+        spaced = [(*run, stop) if self._is_open(run) else run for run in runs]
+        rows = list(chain.from_iterable(spaced))
+        doc = Doc(self._nlp.vocab, words=[self._strings[row[0]] for row in rows])
+        doc.from_array(["TAG", "DEP"], np.array(rows, dtype=np.uint64)[:, 1:].copy())
+        for name in ("attribute_ruler", "lemmatizer"):
+            doc = self._nlp.get_pipe(name)(doc)
+        forms = (
+            (t.text, t.lower_, t.lemma_.lower(), t.tag_, t.pos_, t.dep_, any(map(str.isalpha, t.text)), t.is_stop)
+            for t in doc
+        )
+        for run, padded in zip(runs, spaced, strict=True):
+            self._forms[run] = list(islice(forms, len(padded)))[: len(run)]
+
+    def _is_open(self, run: Run) -> bool:
+        text, _, dep = run[-1]
+        return dep == self._expletive or self._strings[text].lower() in PAIR_OPENERS
 
 
 @cache
 def load_pipeline() -> Pipeline:
     return Pipeline()
+
+
+def _batches(docs: Iterable[Doc], tokens: int) -> Iterator[list[Doc]]:
+    batch, size = [], 0
+    for doc in docs:
+        batch.append(doc)
+        size += len(doc)
+        if size >= tokens:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _sentences(passage: Passage, doc: Doc, forms: list[Form]) -> list[list[Token]]:
+    offsets, is_start = doc.to_array(["HEAD", "SENT_START"]).view(np.int64).T.tolist()
+    starts = [] if passage.is_sentence else [index for index, flag in enumerate(is_start) if index and flag == 1]
+    sentences = []
+    for start, end in pairwise([0, *starts, len(forms)]):
+        tokens = [Token(*form, index, passage.utterance, None, []) for index, form in enumerate(forms[start:end])]
+        if any(token.is_word for token in tokens):
+            _link(tokens, offsets[start:end])
+            sentences.append(tokens)
+    return sentences
+
+
+def _link(tokens: list[Token], offsets: list[int]) -> None:
+    """Set heads and children. Told not to split, the parser may still leave several roots: the first takes the rest."""
+    root = tokens[offsets.index(0)]
+    for token, offset in zip(tokens, offsets, strict=True):
+        if offset:
+            token.head = tokens[token.index + offset]
+        elif token is root:
+            continue
+        else:
+            token.head, token.dep = root, "dep"
+        token.head.children.append(token)
