@@ -10,3 +10,22 @@ class TranscriptSettings:
     """How transcripts and speaker turns are read."""
 
     participant: tuple[str, ...] = option((), "Speaker labels that mean the participant.", example=["Speaker 2"])
+    others: tuple[str, ...] = option(
+        (), "Speaker labels that never mean the participant, such as your examiners' names.", example=["Speaker 1"]
+    )
+    gems: dict[str, str] = option(
+        {}, "The task that a CHAT gem marks, where its label does not say.", example={"Animals": "category_fluency"}
+    )
+    mmse_corpora: tuple[str, ...] = option(
+        ("Pitt", "UPMC"), "CHAT corpora whose @ID holds the MMSE in the place of years of education."
+    )
+    origins: dict[str, str] = option(
+        {},
+        'Who wrote the files with a suffix: "manual", or a recogniser. Only .json is taken as machine-written.',
+        example={"vtt": "zoom"},
+    )
+    one_sided_gap_s: float = option(
+        2.0,
+        "Where a TextGrid or ELAN file holds one side of a talk, longer gaps are left out as the other side's turns.",
+        between=(0, 3600),
+    )

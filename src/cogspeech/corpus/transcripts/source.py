@@ -1,0 +1,54 @@
+"""One file being read, with what the caller asked of it and what there is to say about it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cogspeech.core.errors import InputError
+from cogspeech.core.files import opened, read_text
+from cogspeech.core.records import Problem
+from cogspeech.core.settings import Settings
+
+MAX_MEGABYTES = 64
+MAX_SECONDS = 1e7
+
+
+@dataclass(slots=True)
+class Source:
+    """The arguments of one reading. Readers add their doubts and notes to it."""
+
+    path: Path
+    settings: Settings
+    task: str | None = None
+    speaker: str | None = None
+    lenient: bool = False
+    doubts: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def error(self, kind: str, message: str, line: int | None = None) -> InputError:
+        return InputError(self.path, kind, message, line)
+
+    def doubt(self, kind: str, message: str, line: int | None = None) -> None:
+        """Record a doubt. A fault that recurs is reported at its first line."""
+        if not any(doubt.kind == kind and doubt.message == message for doubt in self.doubts):
+            self.doubts.append(Problem(str(self.path), line, kind, message, set_aside=False))
+
+    def text(self) -> str:
+        """The file's text; an empty, huge or binary file is refused."""
+        with opened(self.path) as file:
+            if file.seek(0, 2) > MAX_MEGABYTES * 2**20:
+                raise self.error("too_large", f"The file is over the limit of {MAX_MEGABYTES} MB. Split it by task.")
+        text = read_text(self.path)
+        if "\0" in text or text.startswith(("{\\rtf", "%PDF")):
+            raise self.error("not_text", "The file is not plain text, or is damaged. Save it again as UTF-8 text.")
+        if not text.strip():
+            raise self.error("empty_file", "The file is empty. Copy or export it again.")
+        return text
+
+    def span(self, start: float | None, end: float | None, line: int | None) -> tuple[float | None, float | None]:
+        """A pair of times in seconds, or neither if one is missing or they cannot be right."""
+        if start is None or end is None:
+            return None, None
+        if 0 <= start <= end < MAX_SECONDS:
+            return start + 0.0, end + 0.0  # Praat writes -0
+        self.doubt("bad_time", "A pair of times runs backwards or is out of range, and was not used. Correct it.", line)
+        return None, None

@@ -1,0 +1,88 @@
+"""From the times of utterances to the turns that cut a recording."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from math import inf
+from typing import NamedTuple
+
+from cogspeech.core.records import Turn
+from cogspeech.corpus.transcripts.source import Source
+
+OPEN_END_S = 86_400.0  # ends a turn that runs to the end of the recording
+
+
+class Span(NamedTuple):
+    """One utterance, cue or segment. Both times are given, or neither."""
+
+    start_s: float | None
+    end_s: float | None
+    is_participant: bool
+    words: int = 1
+    in_task: bool = True
+
+
+class _Stretch(NamedTuple):
+    start_s: float
+    end_s: float
+    side: bool | None  # whether it is the participant's; None is nobody's turn, but keeps its neighbours apart
+
+
+def turns_of(source: Source, spans: Sequence[Span], longest_gap_s: float = inf) -> tuple[Turn, ...] | None:
+    """Join spans, given in the order of the file, into turns.
+
+    The silence between two spans of one side belongs to that side's turn, unless someone else speaks in it.
+    Untimed spans lie between their timed neighbours: that stretch is the participant's if all of them are,
+    and is otherwise left out. None means that the times cannot tell the voices apart.
+    """
+    whole_file = all(span.in_task for span in spans)
+    if all(span.start_s is None for span in spans):
+        if not whole_file:
+            source.notes.append("The file has no times, so a recording of it cannot be cut to this task.")
+        return None
+    stretches, unplaced = _place(spans)
+    if unplaced:
+        message = "Some of the participant's utterances have no times and cannot be placed between timed ones"
+        if whole_file and 2 * unplaced > sum(span.words for span in spans if span.is_participant):
+            source.doubt("partly_timed", f"{message}, so the file's times do not cut the recording. Add the times.")
+            return None
+        source.doubt("partly_timed", f"{message}, so their sound is left out. Add the times.")
+    return _join(stretches, longest_gap_s)
+
+
+def _place(spans: Sequence[Span]) -> tuple[list[_Stretch], int]:
+    """The stretches that the spans fill, and how many of the participant's words lie in none."""
+    stretches, unplaced, reached = [], 0, 0.0
+    runs = [list(run) for _, run in groupby(spans, lambda span: span.start_s is None)]
+    for position, run in enumerate(runs):
+        if run[0].start_s is not None:
+            for start, end, is_participant, _, in_task in run:
+                assert start is not None and end is not None
+                stretches.append(_Stretch(start, end, is_participant if in_task else None))
+                reached = max(reached, end)
+            continue
+        following = runs[position + 1][0].start_s if position + 1 < len(runs) else OPEN_END_S
+        assert following is not None
+        own = [span.words for span in run if span.is_participant and span.in_task]
+        if following > reached:
+            stretches.append(_Stretch(reached, following, True if len(own) == len(run) else None))
+        if following <= reached or len(own) < len(run):
+            unplaced += sum(own)
+    return stretches, unplaced
+
+
+def _join(stretches: list[_Stretch], longest_gap_s: float) -> tuple[Turn, ...]:
+    turns: list[Turn] = []
+    latest: dict[bool, int] = {}  # each side's last turn
+    reach: dict[bool | None, float] = {True: -inf, False: -inf, None: -inf}
+    for start, end, side in sorted(stretches, key=lambda stretch: stretch[:2]):
+        if side is not None and end > start:
+            gap = start - reach[side]
+            undisturbed = max(reach[not side], reach[None]) <= reach[side]
+            if side in latest and (gap <= 0 or (undisturbed and gap <= longest_gap_s)):
+                turns[latest[side]] = Turn(turns[latest[side]].start_s, max(end, reach[side]), side)
+            else:
+                latest[side] = len(turns)
+                turns.append(Turn(start, end, side))
+        if end > start:
+            reach[side] = max(reach[side], end)
+    return tuple(turns)
