@@ -96,6 +96,14 @@ class Sound:
             yield self.decoded.signal[start:end]
 
 
+def frames(cut: np.ndarray, length: int, step: int) -> Iterator[np.ndarray]:
+    """The whole frames of a stretch of sound, in views of shape (frames, length) small enough for the CPU's cache."""
+    if len(cut) >= length:
+        every = np.lib.stride_tricks.sliding_window_view(cut, length)[::step]
+        for first in range(0, len(every), 256):
+            yield every[first : first + 256]
+
+
 def load_sound(recording: Recording) -> Sound:
     """Decode as much of a recording as its turns cover.
 

@@ -26,6 +26,11 @@ def subtract(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return intersect(one, np.r_[-np.inf, other.ravel(), np.inf].reshape(-1, 2))
 
 
+def overlap(spans: np.ndarray, start_s: float, end_s: float) -> float:
+    """How many seconds of the spans lie between two times."""
+    return total(np.clip(spans, start_s, end_s))
+
+
 def covers(spans: np.ndarray, times: np.ndarray) -> np.ndarray:
     """Whether each time lies in a span, whose start counts and whose end does not."""
     return np.searchsorted(spans.ravel(), times, side="right") % 2 == 1

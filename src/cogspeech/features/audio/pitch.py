@@ -1,0 +1,58 @@
+"""The fundamental frequency, by the windowed autocorrelation of Boersma (1993)."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from cogspeech.corpus.audio import RATE
+from cogspeech.features.audio.sound import frames
+
+LOWEST_HZ, HIGHEST_HZ = 75, 500
+FRAME, STEP = 3 * RATE // LOWEST_HZ, RATE // 100  # three of the longest periods, every 10 ms
+FFT = 1024
+CANDIDATES = 4
+# The strengths and costs are Praat's defaults.
+VOICED, SILENT, OCTAVE_COST, JUMP_COST = 0.45, 0.03, 0.01, 0.35
+NEIGHBOURS = 15  # voiced frames on each side, whose median settles the octave
+MAX_STEP_OCTAVES, MIN_RUN = 0.2, 4
+
+
+def voiced_pitch(cuts: Iterable[np.ndarray]) -> np.ndarray:
+    """The pitch in Hz of each voiced 10 ms frame in some stretches of 16 kHz sound."""
+    window = np.hanning(FRAME).astype(np.float32)
+    taper = _autocorrelation(window[None])
+    found = [_candidates(block, window, taper) for cut in cuts for block in frames(cut, FRAME, STEP)]
+    if not found:
+        return np.zeros(0)
+    hertz, strength, peak = (np.concatenate(part) for part in zip(*found, strict=True))
+    voiced = np.flatnonzero((strength.max(axis=1) > VOICED) & (peak > SILENT * np.percentile(peak, 99)))
+    if not len(voiced):
+        return np.zeros(0)
+
+    rows, octaves, strength = np.arange(len(voiced)), np.log2(hertz[voiced]), strength[voiced]
+    strongest = np.pad(octaves[rows, strength.argmax(axis=1)], NEIGHBOURS, mode="symmetric")
+    usual = np.concatenate([np.median(block, axis=1) for block in frames(strongest, 2 * NEIGHBOURS + 1, 1)])
+    track = octaves[rows, (strength - JUMP_COST * np.abs(octaves - usual[:, None])).argmax(axis=1)]
+
+    run = np.r_[0, np.cumsum((np.diff(voiced) > 1) | (np.abs(np.diff(track)) > MAX_STEP_OCTAVES))]
+    return np.exp2(track[np.bincount(run)[run] >= MIN_RUN], dtype=float)
+
+
+def _autocorrelation(block: np.ndarray) -> np.ndarray:
+    lags = np.fft.irfft(np.square(np.abs(np.fft.rfft(block, FFT))))[:, : RATE // LOWEST_HZ + 2]
+    return lags / np.maximum(lags[:, :1], 1e-20)
+
+
+def _candidates(block: np.ndarray, window: np.ndarray, taper: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For each frame, the frequencies and strengths of its best periods, and its peak amplitude."""
+    windowed = (block - block.mean(axis=1, keepdims=True)) * window
+    shortest = RATE // HIGHEST_HZ
+    correlation = (_autocorrelation(windowed) / taper)[:, shortest - 1 :]
+    before, at, after = correlation[:, :-2], correlation[:, 1:-1], correlation[:, 2:]
+    shift = np.clip((after - before) / np.maximum(2 * (2 * at - before - after), 1e-9), -0.5, 0.5)  # a parabola's top
+    hertz = RATE / (np.arange(at.shape[1], dtype=np.float32) + shortest + shift)
+    height = np.minimum(at + (after - before) * shift / 4, 1) + OCTAVE_COST * np.log2(hertz / HIGHEST_HZ)
+    strength = np.where((at > before) & (at >= after), height, -np.inf)
+    best = np.argpartition(-strength, CANDIDATES, axis=1)[:, :CANDIDATES]
+    hertz = np.clip(np.take_along_axis(hertz, best, 1), LOWEST_HZ, HIGHEST_HZ)
+    return hertz, np.take_along_axis(strength, best, 1), np.abs(windowed).max(axis=1)
