@@ -1,0 +1,131 @@
+"""Finding out whether a recording holds a second voice, and which stretches are the participant's."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from cogspeech.core.records import Recording, Turn
+from cogspeech.core.resources import Resource
+from cogspeech.corpus.audio import RATE
+from cogspeech.features.audio import sound, spans
+from cogspeech.features.audio.voiceprints import HOP, unit, voiceprints
+
+REVISION = 1  # raise it when the same recording would give different turns, also through a new voice_encoder.onnx
+VERSION = f"voices-{REVISION}.{sound.REVISION}"
+RESOURCES: tuple[Resource, ...] = ()  # the speaker model ships in the package
+
+FRAME_S = HOP / RATE
+LONG, LONG_STEP = 160, 80  # frames: the windows that decide how many voices there are
+SHORT, SHORT_STEP = 80, 25  # and those that place the changes
+MOST_WINDOWS, MOST_SEEDS = 400, 60  # a long recording is judged on an even sample
+FEWEST_WINDOWS, LEAST_SHARE = 3, 0.03  # of a second voice
+# The cosine distance that two groups must keep. A small group strays further by chance, so it must lie further off.
+SHARES, DISTANCES = (0.1, 0.3), (0.23, 0.19)
+TYPICAL_WINDOWS = 30  # a shorter recording's shares are taken of this many
+CHANGE_IN_PAUSE, CHANGE_IN_SPEECH = 8.0, 30.0  # the cost of a change of speaker, in frames of clear evidence
+CLEAR_MAJORITY = 0.6
+MARGIN_S = 0.2  # of silence kept at either end of a turn
+
+
+class Separation(NamedTuple):
+    """Who speaks in a recording.
+
+    Attributes
+    ----------
+    voices : int
+        1, which includes a recording without speech, or 2 for two or more.
+    turns : tuple of Turn, or None
+        With two voices, their turns on the file's clock. Which voice is the participant's is a guess.
+    """
+
+    voices: int
+    turns: tuple[Turn, ...] | None
+
+
+ONE_VOICE = Separation(1, None)
+
+
+def separate(recording: Recording) -> Separation:
+    """Split a whole recording between two voices, if it clearly holds more than one.
+
+    The participant is taken to be the one who speaks more or, where the two speak about as much, the one who answers.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be decoded.
+    """
+    heard = sound.load_sound(Recording(recording.path, channel=recording.channel))
+    signal = heard.decoded.signal
+    speech = np.flatnonzero(spans.covers(heard.anyones_speech, (np.arange(len(signal) // HOP) + 0.5) * FRAME_S))
+    if len(speech) < LONG + (2 * FEWEST_WINDOWS - 1) * LONG_STEP:
+        return ONE_VOICE
+    windows = sliding_window_view(speech, LONG)[:: max(LONG_STEP, len(speech) // MOST_WINDOWS)]
+    centres = two_voices(voiceprints(signal, windows))
+    if centres is None:
+        return ONE_VOICE
+
+    costs = np.where(np.diff(speech) > 1, CHANGE_IN_PAUSE, CHANGE_IN_SPEECH)
+    is_first = best_path(_evidence(signal, speech, centres), costs)
+    if is_first.all() or not is_first.any():
+        return ONE_VOICE
+    opens = is_first == is_first[0]
+    own = opens if opens.mean() >= CLEAR_MAJORITY else ~opens
+    return Separation(2, _turns(speech, own, len(signal) / RATE))
+
+
+def two_voices(prints: np.ndarray) -> np.ndarray | None:
+    """The centres of the two groups of voiceprints that are most clearly different people, or None if none are."""
+    fewest = max(FEWEST_WINDOWS, round(LEAST_SHARE * len(prints)))
+    best, best_margin = None, 0.0
+    for seed in prints[:: 1 + len(prints) // MOST_SEEDS]:
+        likeness = prints @ seed
+        members, centres = _regroup(prints, likeness >= np.sort(likeness)[-fewest])
+        smaller = min(members.sum(), (~members).sum())
+        needed = np.interp(smaller / max(len(prints), TYPICAL_WINDOWS), SHARES, DISTANCES)
+        if smaller >= fewest and (margin := 1 - centres[0] @ centres[1] - needed) > best_margin:
+            best, best_margin = centres, margin
+    return best
+
+
+def _regroup(prints: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two-means on the sphere, from a first division."""
+    for _ in range(20):
+        centres = unit(np.stack([members, ~members]).astype(np.float32) @ prints)
+        before, members = members, prints @ (centres[0] - centres[1]) > 0
+        if (members == before).all():
+            break
+    return members, centres
+
+
+def _evidence(signal: np.ndarray, speech: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """For each frame of speech, about 1 where it sounds like the first voice and -1 like the second."""
+    starts = np.r_[0 : len(speech) - SHORT : SHORT_STEP, len(speech) - SHORT]
+    prints = voiceprints(signal, sliding_window_view(speech, SHORT)[starts])
+    _, centres = _regroup(prints, prints @ (centres[0] - centres[1]) > 0)
+    contrast = centres[0] - centres[1]
+    scores = np.clip(prints @ contrast / max(contrast @ contrast / 2, 1e-6), -1, 1)
+    return np.interp(np.arange(len(speech)), starts + SHORT / 2, scores)
+
+
+def best_path(evidence: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    """The flags with the greatest sum of `evidence` where true, less `costs[i]` for a change after place `i`."""
+    leads = evidence.tolist()  # of the best path that is true at each place over the best that is false
+    limits = costs.tolist()
+    for place, limit in enumerate(limits):
+        leads[place + 1] += min(max(leads[place], -limit), limit)
+    flags = [leads[-1] > 0]
+    for lead, limit in zip(leads[-2::-1], limits[::-1], strict=True):
+        flags.append(lead > 0 if abs(lead) > limit else flags[-1])
+    return np.array(flags[::-1])
+
+
+def _turns(speech: np.ndarray, own: np.ndarray, duration_s: float) -> tuple[Turn, ...]:
+    """One turn for each run of a voice, with the pauses inside it."""
+    changes = np.flatnonzero(np.diff(own)) + 1
+    firsts, lasts = np.r_[0, changes], np.r_[changes - 1, len(own) - 1]
+    starts, ends = speech[firsts] * FRAME_S, (speech[lasts] + 1) * FRAME_S
+    borders = np.r_[0, (ends[:-1] + starts[1:]) / 2, duration_s]
+    starts, ends = np.maximum(starts - MARGIN_S, borders[:-1]), np.minimum(ends + MARGIN_S, borders[1:])
+    return tuple(map(Turn, starts.round(3).tolist(), ends.round(3).tolist(), own[firsts].tolist()))
