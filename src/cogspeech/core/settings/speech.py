@@ -1,6 +1,7 @@
 """The [speech] section of cogspeech.toml."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from cogspeech.core.settings.option import option
 
@@ -10,3 +11,15 @@ class SpeechSettings:
     """Recordings that come without a transcript or speaker turns."""
 
     transcribe: bool = option(True, "Transcribe them, when the asr extra is installed.")
+    model: str = option(
+        "base", "The Whisper model. A larger one errs less and takes longer.", choices=("tiny", "base", "small")
+    )
+    model_folder: Path | None = option(
+        None, "A Whisper model in CTranslate2 format, used in place of `model`.", example="models/whisper-large-v3"
+    )
+    language: str | None = option(
+        None, "The language spoken, such as eng or spa. By default it is detected for each recording.", example="eng"
+    )
+    separate_voices: bool = option(
+        True, "Look for a second voice, and keep only the one guessed to be the participant."
+    )
