@@ -5,6 +5,7 @@ from collections import Counter
 
 from cogspeech.core.records import DEFAULT_TASK, FLUENCY_TASKS
 from cogspeech.corpus.transcripts.source import Source
+from cogspeech.corpus.values import snake_case
 
 _BUILT_IN = {"cookie": DEFAULT_TASK, "cookietheft": DEFAULT_TASK}
 _PROTOCOL = "cat rockwell cinderella sandwich hometown tea window umbrella flood stroke speech important_event recall"
@@ -12,28 +13,24 @@ _KNOWN_TASKS = frozenset({DEFAULT_TASK, *FLUENCY_TASKS, "fluency", "animals", "s
 _PART = re.compile(r"(?:(?:page|part|picture|pic|frame|scene|section|p)_?)?\d+[a-z]?|[a-z]?")
 
 
-def _snake_case(label: str) -> str:
-    return re.sub(r"[\W_]+", "_", label.casefold()).strip("_")
-
-
 class Gems:
     """Follows the gem headers of a file from top to bottom."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.names = _BUILT_IN | {_snake_case(gem): task for gem, task in source.settings.transcripts.gems.items()}
-        self.wanted = None if source.task is None else _snake_case(self.task_of(source.task))
+        self.names = _BUILT_IN | {snake_case(gem): task for gem, task in source.settings.transcripts.gems.items()}
+        self.wanted = None if source.task is None else snake_case(self.task_of(source.task))
         self.seen: dict[str, None] = {}
         self.lazy: str | None = None
         self.open: Counter[str] = Counter()
         self.found = False
 
     def task_of(self, label: str) -> str:
-        return self.names.get(_snake_case(label), _snake_case(label))
+        return self.names.get(snake_case(label), snake_case(label))
 
     def header(self, name: str, label: str, line: int) -> None:
         task = self.task_of(label)
-        key = _snake_case(task)
+        key = snake_case(task)
         if name != "eg":
             self.seen[task] = None
             self.found |= key == self.wanted

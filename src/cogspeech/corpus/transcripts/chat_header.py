@@ -10,6 +10,7 @@ from cogspeech.core.records import Demographics
 from cogspeech.corpus.transcripts.language import named_language
 from cogspeech.corpus.transcripts.source import Source
 from cogspeech.corpus.transcripts.speakers import Role, Speaker, role_of
+from cogspeech.corpus.values import is_missing, parse_diagnosis, parse_sex
 
 T = TypeVar("T")
 _AGE = re.compile(r"(\d{1,3})(?:;(\d\d?)?(?:\.(\d\d?)?)?)?")
@@ -71,8 +72,6 @@ class Header:
         """The demographics, diagnosis and MMSE in a speaker's @ID."""
         if code not in self.ids:
             return Demographics(), None, None
-        from cogspeech.corpus.values import parse_diagnosis, parse_sex
-
         line, fields = self.ids[code]
         settings = self.source.settings
         age = self._parsed(_parse_age, fields[_YEARS], line)
@@ -85,7 +84,7 @@ class Header:
 
     def _parsed(self, parse: Callable[[str], T | None], text: str, line: int) -> T | None:
         try:
-            return parse(text) if text else None
+            return None if is_missing(text) else parse(text)
         except ValueError as error:
             if not self.source.lenient:  # outside a workspace nothing uses the value
                 self.source.doubt("bad_value", f"{error} The value was left empty.", line)
@@ -99,9 +98,7 @@ def _parse_age(text: str) -> float:
     return round(int(age[1]) + int(age[2] or 0) / 12 + int(age[3] or 0) / 365.25, 3)
 
 
-def _parse_mmse(text: str) -> float | None:
-    if text.upper() in ("NA", "N/A"):
-        return None
+def _parse_mmse(text: str) -> float:
     if not re.fullmatch(r"\d\d?(?:\.\d+)?", text) or float(text) > 30:
         raise ValueError("The MMSE in field 9 of @ID is not a number from 0 to 30. Correct it.")
     return float(text)

@@ -11,7 +11,7 @@ from cogspeech.corpus.transcripts.language import guess_language
 from cogspeech.corpus.transcripts.prose import tokens_of, utterance_of
 from cogspeech.corpus.transcripts.source import Source
 from cogspeech.corpus.transcripts.speakers import choose_participant, labelled
-from cogspeech.corpus.transcripts.timeline import OPEN_END_S, Span, turns_of
+from cogspeech.corpus.transcripts.timeline import Span, turns_of
 from cogspeech.corpus.transcripts.words import fillers_of
 
 _UNBROKEN_S = 0.1  # a speaker who goes on within this time was overlapped, and did not give up the turn
@@ -102,12 +102,7 @@ def utterances_of(cues: Sequence[Cue], own: set[str], language: str) -> tuple[Ut
             turn.end_s = max(turn.end_s or 0.0, cue.end_s)
         previous = turn
     fillers = fillers_of(language)
-    return tuple(
-        utterance_of(
-            t.tokens, fillers, t.speaker, t.speaker == "PAR", t.start_s, None if t.end_s == OPEN_END_S else t.end_s
-        )
-        for t in turns
-    )
+    return tuple(utterance_of(t.tokens, fillers, t.speaker, t.speaker == "PAR", t.start_s, t.end_s) for t in turns)
 
 
 def _unbroken(turn: _Turn, cue: Cue) -> bool:

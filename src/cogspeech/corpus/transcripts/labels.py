@@ -9,6 +9,7 @@ from cogspeech.corpus.transcripts.source import Source
 from cogspeech.corpus.transcripts.speakers import Role, declared_labels, folded, is_generic, role_of
 
 CLOCK = r"(?:\d{1,3}:)?\d{1,3}:\d\d(?:[.,]\d{1,6})?"
+CLOCK_TIME = re.compile(CLOCK)
 _STAMP = rf"[\[(]?(?P<start>{CLOCK})(?: ?(?:-->|-|–) ?(?P<end>{CLOCK}))?[\])]?"
 _NAME = r"(?P<name>[^\W_][\w .,'’#@&/()-]{0,59}?)"
 _LEADING_STAMP = re.compile(rf"{_STAMP}(?:\s+(?:- )?|$|(?<=[\])]))")
@@ -62,7 +63,9 @@ def settle_labels(source: Source, lines: Sequence[Line]) -> list[Line]:
     recurring = {label for label in unknown if counts[label] > 1}
     if known:
         only_examiners = all(role_of(label) is Role.EXAMINER for label in known | recurring)
-        labels = known | (unknown if only_examiners else recurring)
+        by_name = not all(map(is_generic, known | recurring))
+        likely = {label for label in unknown if " " in label or is_generic(label)}
+        labels = known | (unknown if only_examiners or by_name else recurring | likely)
     else:
         spoken = [line for line in lines if line.label or line.text]
         opens_file = bool(spoken and spoken[0].label)

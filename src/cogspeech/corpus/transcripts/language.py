@@ -3,6 +3,7 @@
 import re
 
 from cogspeech.core.records import ENGLISH
+from cogspeech.corpus.values import parse_language
 
 UNDETERMINED = "und"
 _SAMPLE = 20_000
@@ -23,10 +24,6 @@ _NOT_LATIN = re.compile(r"[^\x00-\u036f\u1e00-\u1eff]")
 
 def named_language(name: str) -> str:
     """The ISO 639-3 code for a language that a file names."""
-    if re.fullmatch("[a-z]{3}", name):
-        return name
-    from cogspeech.corpus.values import parse_language
-
     try:
         return parse_language(name) or UNDETERMINED
     except ValueError:

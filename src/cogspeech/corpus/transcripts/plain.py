@@ -9,7 +9,6 @@ from cogspeech.corpus.transcripts.labels import Line, settle_labels, split_line
 from cogspeech.corpus.transcripts.proceedings import proceedings_cues
 from cogspeech.corpus.transcripts.source import Source
 from cogspeech.corpus.transcripts.speakers import Role, declared_labels, role_of
-from cogspeech.corpus.transcripts.timeline import OPEN_END_S
 
 _INLINE_LABEL = re.compile(
     r"(?<=[.?!)\]])[ \t]+(?=(?:Participant|Patient|Interviewer|Examiner|Investigator|Pat|Oth|PAR|INV|Speaker \d\d?): )"
@@ -37,6 +36,8 @@ def _without_fields(source: Source, rows: list[str]) -> list[str]:
     """Drop the lines such as ``Date: ...`` that head the file."""
     rows = [row for row in rows if row.strip()]
     fields = [position for position, row in enumerate(rows[:20]) if _FIELD.match(row.strip()) and len(row) < 100]
+    if len(fields) == 1 and not re.search(r"\d{2}", rows[fields[0]]):  # Note: he is falling
+        return rows
     head = 0
     for position in fields:
         if position <= head + 1 and (position == head or len(fields) > 1):  # a title may stand above several fields
@@ -61,7 +62,7 @@ def _cues(source: Source, lines: Sequence[Line]) -> list[Cue]:
     cues = []
     for position, (speaker, start, end, texts) in enumerate(blocks):
         if end is None:
-            end = blocks[position + 1][1] if position + 1 < len(blocks) else OPEN_END_S
+            end = blocks[position + 1][1] if position + 1 < len(blocks) else None
         cues.append(text_cue(speaker, " ".join(texts), *source.span(start, end, None)))
     return cues
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cogspeech.corpus.transcripts.cues import Cue, text_cue
 from cogspeech.corpus.transcripts.source import Source
-from cogspeech.corpus.transcripts.speakers import declared_labels, folded
+from cogspeech.corpus.transcripts.speakers import HOW_TO_NAME, declared_labels, folded
 
 _OFFICE = "(?:(?:Vice )?President|Prime Minister|Chancellor|Secretary(?:[- ]General)?|Chairman|King|Queen)"
 _LABEL = re.compile(
@@ -39,7 +39,10 @@ def proceedings_cues(source: Source, rows: Sequence[str]) -> list[Cue] | None:
         for match in found:
             before = row[position : match.start()]
             is_heading = (
-                not cues and len(before.split()) <= _LONGEST_HEADING and not before.rstrip().endswith((".", "?"))
+                not cues
+                and not position
+                and len(before.split()) <= _LONGEST_HEADING
+                and not before.rstrip().endswith((".", "?"))
             )
             if not is_heading:
                 cues.append(text_cue(speaker, before))
@@ -50,6 +53,11 @@ def proceedings_cues(source: Source, rows: Sequence[str]) -> list[Cue] | None:
                 holder = speaker
         if row:
             cues.append(text_cue(speaker, row[position:]))
-    if any(cue.speaker != principal for cue in cues):
+    own_words = sum(len(cue.tokens) for cue in cues if cue.speaker == principal)
+    titled_words = sum(len(cue.tokens) for cue in cues if cue.speaker not in (principal, "Other Q"))
+    if 0 < own_words < titled_words and not declared:
+        message = "Speakers with titles say more than the main speaker. If one of them is the participant, say which."
+        source.doubt("unclear_speaker", f"{message} {HOW_TO_NAME}")
+    elif any(cue.speaker != principal for cue in cues):
         source.notes.append("Words after labels such as Q. or another speaker's title are not the participant's.")
     return cues

@@ -8,8 +8,6 @@ from typing import NamedTuple
 from cogspeech.core.records import Turn
 from cogspeech.corpus.transcripts.source import Source
 
-OPEN_END_S = 86_400.0  # ends a turn that runs to the end of the recording
-
 
 class Span(NamedTuple):
     """One utterance, cue or segment. Both times are given, or neither."""
@@ -60,7 +58,7 @@ def _place(spans: Sequence[Span]) -> tuple[list[_Stretch], int]:
                 stretches.append(_Stretch(start, end, is_participant if in_task else None))
                 reached = max(reached, end)
             continue
-        following = runs[position + 1][0].start_s if position + 1 < len(runs) else OPEN_END_S
+        following = runs[position + 1][0].start_s if position + 1 < len(runs) else reached  # no end is known
         assert following is not None
         own = [span.words for span in run if span.is_participant and span.in_task]
         if following > reached:

@@ -1,0 +1,151 @@
+"""Who speaks when, from an RTTM file or a segmentation table."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from cogspeech.core.records import Turn
+from cogspeech.core.settings import Settings
+from cogspeech.corpus import grid
+from cogspeech.corpus.transcripts.labels import CLOCK_TIME, seconds
+from cogspeech.corpus.transcripts.source import MAX_SECONDS, Source
+from cogspeech.corpus.transcripts.speakers import choose_participant, labelled
+from cogspeech.corpus.transcripts.timeline import Span, turns_of
+from cogspeech.corpus.values import as_number, snake_case
+
+SUFFIXES = (".rttm", *grid.SUFFIXES)
+
+_COLUMNS = {
+    "speaker": ("speaker", "spk", "speaker_id", "speaker_label", "role", "who", "label"),
+    "start": ("begin", "start", "onset", "start_time", "begin_time", "tmin"),
+    "end": ("end", "stop", "offset", "end_time", "stop_time", "tmax"),
+    "duration": ("duration", "dur"),
+    "recording": ("recording", "file", "filename", "file_name", "audio", "uri"),
+}
+_UNITS = dict.fromkeys(("s", "sec", "secs", "seconds"), 1) | dict.fromkeys(("ms", "msec", "milliseconds"), 1000)
+_LONGEST_MEAN_TURN_S = 300
+
+
+class _Segment(NamedTuple):
+    line: int
+    recording: str
+    speaker: str
+    start_s: float
+    end_s: float
+
+
+def read_turns(path: str | Path, settings: Settings, *, recording: str, speaker: str | None = None) -> tuple[Turn, ...]:
+    """Read everyone's turns in one recording.
+
+    Parameters
+    ----------
+    path : path
+        An RTTM file, or a table with the columns speaker, begin and end.
+    settings : Settings
+    recording : str
+        The stem of the audio file. It picks the rows of a file that covers several recordings.
+    speaker : str, optional
+        The participant's label in this file.
+
+    Raises
+    ------
+    InputError
+        If a row cannot be read, the recording has none, or it is unclear who the participant is.
+    """
+    source = Source(Path(path), settings, speaker=speaker)
+    segments = list(_read_rttm(source) if source.path.suffix.lower() == ".rttm" else _read_table(source))
+    names = {segment.recording for segment in segments}
+    if len(names) > 1:
+        wanted = recording.casefold()
+        matches = {name for name in names if name.casefold() == wanted}
+        matches = matches or {name for name in names if Path(name).stem.casefold() == wanted}
+        segments = [segment for segment in segments if segment.recording in matches]
+    if not segments:
+        raise source.error(
+            "no_turns", f"The file has no turns for the recording {recording}. Add them, or correct its name."
+        )
+    for segment in segments:
+        if not 0 <= segment.start_s <= segment.end_s < MAX_SECONDS:
+            raise source.error("bad_time", "These times run backwards or are out of range. Correct them.", segment.line)
+    segments.sort(key=lambda segment: segment.start_s)
+    counts = Counter(segment.speaker for segment in segments)
+    own = choose_participant(source, [labelled(label, count) for label, count in counts.items()])
+    return turns_of(source, [Span(s.start_s, s.end_s, s.speaker in own) for s in segments]) or ()
+
+
+def _read_rttm(source: Source) -> Iterator[_Segment]:
+    for line, row in enumerate(source.text().split("\n"), 1):
+        fields = row.split()
+        if fields and fields[0].upper() == "SPEAKER":
+            if len(fields) < 9:
+                message = (
+                    "An RTTM line reads: SPEAKER file channel onset duration <NA> <NA> label <NA> <NA>. Correct it."
+                )
+                raise source.error("bad_turns", message, line)
+            onset, duration = _time(source, fields[3], 1, line), _time(source, fields[4], 1, line)
+            yield _Segment(line, fields[1], fields[7], onset, round(onset + duration, 6))
+
+
+def _read_table(source: Source) -> list[_Segment]:
+    sheet = grid.read_sheets(source.path)[0]
+    header, columns, units = _find_header(source, sheet)
+    rows = [
+        (line, {name: row[position] if position < len(row) else "" for name, position in columns.items()})
+        for line, row in zip(sheet.lines[header + 1 :], sheet.rows[header + 1 :], strict=True)
+    ]
+    finish = "end" if "end" in columns else "duration"
+    per_second = (
+        units.get("start") or units.get(finish) or _unit(source, [(c["start"], c[finish]) for _, c in rows], finish)
+    )
+    segments = []
+    for line, cells in rows:
+        start, end = (_time(source, cells[name], units.get(name, per_second), line) for name in ("start", finish))
+        if not cells["speaker"]:
+            raise source.error("bad_turns", "This turn has no speaker. Fill it in, or remove the row.", line)
+        end = end if finish == "end" else round(start + end, 6)
+        segments.append(_Segment(line, cells.get("recording", ""), cells["speaker"], start, end))
+    return segments
+
+
+def _find_header(source: Source, sheet: grid.Sheet) -> tuple[int, dict[str, int], dict[str, int]]:
+    """The header's row, each column's position, and the units per second of columns such as ``start_ms``."""
+    for header, row in enumerate(sheet.rows[:20]):
+        found: dict[str, tuple[int, int | None]] = {}
+        for position, cell in enumerate(row):
+            stem, _, unit = snake_case(cell).rpartition("_")
+            found.setdefault(stem if unit in _UNITS else snake_case(cell), (position, _UNITS.get(unit)))
+        chosen = {
+            name: found[hits[0]] for name, known in _COLUMNS.items() if (hits := [k for k in known if k in found])
+        }
+        if {"speaker", "start"} <= chosen.keys() and ("end" in chosen or "duration" in chosen):
+            units = {name: unit for name, (_, unit) in chosen.items() if unit}
+            return header, {name: position for name, (position, _) in chosen.items()}, units
+    raise source.error(
+        "bad_turns", "A table of turns needs the columns speaker, begin and end. Rename them.", sheet.lines[0]
+    )
+
+
+def _unit(source: Source, times: list[tuple[str, str]], finish: str) -> int:
+    """Units per second, from the mean turn: nobody's turns average under 0.1 s or over five minutes."""
+    pairs = [(_number(start), _number(end)) for start, end in times]
+    lengths = [abs(b - a if finish == "end" else b) for a, b in pairs if a is not None and b is not None]
+    mean = sum(lengths) / len(lengths) if lengths else 0
+    if 100 <= mean <= _LONGEST_MEAN_TURN_S:
+        message = (
+            "The times could be seconds or milliseconds. Name the columns begin_s and end_s, or begin_ms and end_ms."
+        )
+        raise source.error("bad_turns", message)
+    return 1000 if mean > _LONGEST_MEAN_TURN_S else 1
+
+
+def _number(text: str) -> float | None:
+    return as_number(text.replace(",", "."))
+
+
+def _time(source: Source, text: str, per_second: int, line: int) -> float:
+    if CLOCK_TIME.fullmatch(text):
+        return seconds(text)
+    if (number := _number(text)) is None:
+        raise source.error("bad_turns", f"The time {text[:20]!r} is not a number. Correct it.", line)
+    return number / per_second
