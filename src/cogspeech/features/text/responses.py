@@ -1,0 +1,193 @@
+"""Split what was said in a fluency task into items, and judge each."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from cogspeech.core.records import Transcript, Utterance
+from cogspeech.features.text.categories import Answer, Category, squash
+from cogspeech.features.text.norms import load_norms
+from cogspeech.features.text.tables import plain
+from cogspeech.features.text.wordnet import NOUN, base_form, load_wordnet
+
+LONGEST_NAME = 4  # words
+CHATTER_ZIPF = 3.5  # a word this common that WordNet lacks is such as "gonna" or "anyways"
+_WORD = re.compile(r"[^\W\d_]+(?:['’_+-][^\W\d_]+)*")
+_BOUNDARY = re.compile(r"[,.;:!?/…–—]")
+# Model-written: the lemmas of talk about the task, such as "oh dear, let me think".
+_ASIDES = """ah aw bit blank boy brain category count course dear eh er erm forget gee god golly goodness gosh guess
+heaven hm hmm huh idea jeez kind know let letter list lord lot man mean memory mhm mind minute mm moment oh ok okay oops
+people remember right second sort sorry start stuff sure thank thing think time try type uh um wait way word wow yeah yep
+yes"""
+ASIDES = frozenset(_ASIDES.split())
+LINKS = frozenset({"a", "an", "and", "the", "or", "then", "oh", "ah", "um", "uh", "er"})
+
+
+class Said(NamedTuple):
+    word: str  # in the tables' spelling
+    capital: bool
+    start_s: float | None
+
+
+class Item(NamedTuple):
+    """One response. It is an intrusion when it has no answer."""
+
+    text: str
+    answer: Answer | None
+    start_s: float | None = None
+
+
+Phrase = Sequence[Said]
+Reader = Callable[[Phrase, int], tuple[int, Item | None]]  # the words taken from a place on, and their item
+
+
+def category_items(transcript: Transcript, category: Category) -> list[Item]:
+    return _items(transcript, partial(_read_category, category))
+
+
+def letter_items(transcript: Transcript, letter: str | None) -> list[Item]:
+    """With no letter, it is the one that most of the words start with."""
+    if letter is None:
+        words = [said.word for own in transcript.own for phrase in _phrases(own) for said in phrase]
+        responses = [word for word in words if not _is_talk(word)] or [word for word in words if word not in LINKS]
+        initials = Counter(word[0] for word in dict.fromkeys(responses))
+        letter = max(initials, key=initials.__getitem__, default="a")
+    return _items(transcript, partial(_read_letter, letter))
+
+
+def _items(transcript: Transcript, read: Reader) -> list[Item]:
+    items = []
+    for utterance in transcript.own:
+        found = []
+        for phrase in _phrases(utterance):
+            place = 0
+            while place < len(phrase):
+                taken, item = read(phrase, place)
+                if item:
+                    found.append(item._replace(start_s=phrase[place].start_s))
+                place += taken
+        if len(found) == 1 and found[0].start_s is None and squash(plain(utterance.text)) == squash(found[0].text):
+            found = [found[0]._replace(start_s=utterance.start_s)]
+        items += found
+    return items
+
+
+def _phrases(utterance: Utterance) -> Iterator[Phrase]:
+    """The clean words between punctuation marks, each with the time of the same word in the spoken stream."""
+    times: dict[str, deque[float | None]] = defaultdict(deque)
+    for word in utterance.spoken:
+        times[squash(plain(word.text))].append(word.start_s)
+    for stretch in _BOUNDARY.split(utterance.text):
+        phrase = []
+        for typed in _WORD.findall(stretch):
+            waiting = times[squash(plain(typed))]
+            phrase.append(
+                Said(re.sub("[_+]", "-", plain(typed)), typed.istitle(), waiting.popleft() if waiting else None)
+            )
+        yield phrase
+
+
+def _is_stop(word: str) -> bool:
+    from spacy.lang.en.stop_words import STOP_WORDS
+
+    return word in STOP_WORDS or word.endswith("n't") or word.partition("'")[0] in STOP_WORDS or len(word) == 1
+
+
+def _is_talk(word: str) -> bool:
+    return _is_stop(word) or word in ASIDES or base_form(word.partition("'")[0]) in ASIDES
+
+
+def _spans(phrase: Phrase, place: int) -> Iterator[list[str]]:
+    """The runs of two or more words from a place that could be one name, longest first."""
+    for end in range(min(place + LONGEST_NAME, len(phrase)), place + 1, -1):
+        if not _is_stop(phrase[end - 1].word) and (phrase[place].word == "t" or not _is_stop(phrase[place].word)):
+            yield [said.word for said in phrase[place:end]]
+
+
+def _read_category(category: Category, phrase: Phrase, place: int) -> tuple[int, Item | None]:
+    spans = list(_spans(phrase, place))
+    for words in spans:
+        answer = category.answer(words)
+        # "cat fish" within a longer stretch is two answers; set off by punctuation, it is one.
+        if answer and (answer.fixed or len(words) == len(phrase) or not all(category.answer([w]) for w in words)):
+            return len(words), Item(" ".join(words), answer)
+    word = phrase[place].word
+    if _is_stop(word):
+        return 1, None
+    if answer := category.answer([word.removesuffix("'s")]):
+        names_its_kind = len(phrase) == 2 and place == 0 and phrase[1].word in answer.groups  # "robin bird"
+        return 1 + names_its_kind, Item(word, answer)
+    if _is_talk(word) or base_form(word) in category.titles:
+        return 1, None
+    pair = spans[-1] if spans and len(spans[-1]) == 2 else None
+    for words in filter(None, (pair, [word])):
+        if (answer := category.misspelt(words)) and (words is not pair or _is_misspelt_pair(category, words, answer)):
+            return len(words), Item(" ".join(words), answer)
+    for words in spans:
+        if _compound(words) and not category.answer(words[-1:]):
+            return len(words), Item(" ".join(words), None)
+    return 1, None if _is_comment(category, phrase, place) else Item(word, None)
+
+
+def _is_comment(category: Category, phrase: Phrase, place: int) -> bool:
+    """Whether a word outside the category is no response: "so hard", or the start of "a baby elephant"."""
+    word = phrase[place].word
+    is_last_but_one = place + 2 == len(phrase)
+    if is_last_but_one and all(_is_talk(said.word) for said in phrase[:place]) and category.answer([phrase[-1].word]):
+        return True
+    classes = [word_class for _, word_class in load_wordnet().readings(word)]
+    if not classes:
+        return (load_norms().zipf(word) or 0) >= CHATTER_ZIPF
+    return NOUN not in (classes if len(phrase) == 1 else classes[:1])
+
+
+def _is_misspelt_pair(category: Category, words: list[str], answer: Answer) -> bool:
+    """Whether the name takes in both words, as "ginea pig" does and "elefant ox" does not."""
+    return all(category.misspelt([word]) != answer and category.answer([word]) != answer for word in words)
+
+
+def _compound(words: Sequence[str]) -> str | None:
+    """WordNet's noun of several words, such as "fire engine"."""
+    wordnet = load_wordnet()
+    names = ("_".join([*words[:-1], last]) for last in (*wordnet.stems(words[-1], NOUN), words[-1]))
+    return next((name for name in names if wordnet.has(name, NOUN)), None)
+
+
+def _read_letter(letter: str, phrase: Phrase, place: int) -> tuple[int, Item | None]:
+    for words in _spans(phrase, place):
+        separate = all(word.startswith(letter) for word in words) and len(words) < len(phrase)
+        if not separate and (name := _compound(words)):
+            valid = name.startswith(letter) and not _is_proper(name)
+            return len(words), Item(" ".join(words), Answer(name, frozenset([name[:2]])) if valid else None)
+    word, capital, _ = phrase[place]
+    if not word.startswith(letter):
+        return 1, None if _is_talk(word) else Item(word, None)
+    if len(word) == 1 or (_is_talk(word) and _is_part_of_talk(letter, phrase, place)):
+        return 1, None
+    wordnet = load_wordnet()
+    forms = dict.fromkeys((word, word.replace("-", "_"), word.replace("-", "")))
+    lemmas = [lemma for form in forms for lemma, _ in wordnet.readings(form)]
+    if lemmas:
+        name = next((lemma for lemma in lemmas if not _is_proper(lemma)), None)
+    else:
+        name = word if load_norms().zipf(word) and not capital else None
+    if _is_stop(word):
+        name = name or word
+    return 1, Item(word, Answer(name, frozenset([squash(word)[:2]])) if name else None)
+
+
+def _is_part_of_talk(letter: str, phrase: Phrase, place: int) -> bool:
+    """Whether a word that has the letter is only a link ("apple and ant") or lies in an aside ("let me see")."""
+    if phrase[place].word in LINKS:
+        return len(phrase) > 1 or phrase[place].word in ASIDES
+    beside = [*phrase[max(place - 1, 0) : place], *phrase[place + 1 : place + 2]]
+    return any(_is_talk(said.word) and said.word not in LINKS and not said.word.startswith(letter) for said in beside)
+
+
+def _is_proper(lemma: str) -> bool:
+    wordnet = load_wordnet()
+    return bool(wordnet.proper[wordnet.senses(lemma)].all())

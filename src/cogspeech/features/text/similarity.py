@@ -1,0 +1,107 @@
+"""WordNet similarities of many pairs of synsets at once."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from cogspeech.features.text.tables import CACHED_WORDS
+from cogspeech.features.text.wordnet import NOUN, VERB, load_wordnet
+
+MEASURES = (
+    "wu_palmer",
+    "leacock_chodorow",
+    "resnik_general",
+    "resnik_semcor",
+    "jiang_conrath_general",
+    "jiang_conrath_semcor",
+    "lin_general",
+    "lin_semcor",
+)
+TAXONOMY_DEPTH = {NOUN: 19, VERB: 13}  # the verbs' includes the root that is added above their many trees
+MAX_EXACT_SYNSETS = 400
+SAMPLED_PAIRS = 80_000
+_UNRELATED = 60  # more edges than any path has, and small enough that twice it fits a byte
+
+
+def token_pairs(synsets: Sequence[int]) -> tuple[list[int], np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct synsets, two arrays of places among them, and how many pairs of tokens each pair stands for.
+
+    Past `MAX_EXACT_SYNSETS` the pairs are a seeded random sample, so the work stops growing with the square.
+    """
+    counter = Counter(synsets)
+    distinct = sorted(counter)
+    counts = np.array([counter[synset] for synset in distinct])
+    if len(distinct) <= MAX_EXACT_SYNSETS:
+        first, second = np.nonzero(np.tri(len(distinct), dtype=bool))
+        same = first == second
+        return distinct, first, second, counts[first] * (counts[second] - same) / (1 + same)
+    places = np.repeat(np.arange(len(distinct)), counts)
+    random = np.random.RandomState(0)  # unlike a Generator's, its stream is the same in every numpy
+    first = random.randint(len(places), size=SAMPLED_PAIRS)
+    second = (first + random.randint(1, len(places), size=SAMPLED_PAIRS)) % len(places)
+    return (
+        distinct,
+        places[first],
+        places[second],
+        np.full(SAMPLED_PAIRS, counter.total() * (len(places) - 1) / 2 / SAMPLED_PAIRS),
+    )
+
+
+@lru_cache(CACHED_WORDS)
+def _lineage(synset: int) -> np.ndarray:
+    """Two rows: the synset's ancestors, deepest first and then by name, and the edges to each."""
+    wordnet = load_wordnet()
+    edges = wordnet.ancestors(synset)
+    order = sorted(edges, key=lambda ancestor: (-int(wordnet.shortest[ancestor]), ancestor != synset, ancestor))
+    return np.array([order, [edges[ancestor] for ancestor in order]])
+
+
+def similarities(synsets: Sequence[int], first: np.ndarray, second: np.ndarray, word_class: int) -> np.ndarray:
+    """A row for each of `MEASURES` and a column for each pair of places in `synsets`; NaN where one is undefined."""
+    wordnet = load_wordnet()
+    lineages = [_lineage(synset) for synset in synsets]
+    sizes = np.array([lineage.shape[1] for lineage in lineages])
+    all_ancestors, all_edges = np.hstack(lineages)
+    nodes, columns = np.unique(all_ancestors, return_inverse=True)
+    edges = np.full((len(synsets), len(nodes)), _UNRELATED, dtype=np.uint8)
+    edges[np.repeat(np.arange(len(synsets)), sizes), columns] = all_edges
+    # Column i lists the ancestors of synset i, the last one repeated to fill it.
+    places = sizes.cumsum() - sizes + np.minimum(np.arange(sizes.max())[:, None], sizes - 1)
+    own_edges = all_edges[places].astype(np.uint8)
+    candidates = columns[places][:, first]
+    other_edges = edges[second, candidates]
+    shared = other_edges != _UNRELATED
+    paths = own_edges[:, first] + other_edges
+    distance = paths.min(axis=0).astype(float)
+
+    one, other = np.asarray(synsets)[first], np.asarray(synsets)[second]
+    rank, pair = shared.argmax(axis=0), np.arange(len(first))
+    subsumer, via_subsumer = nodes[candidates[rank, pair]], paths[rank, pair]
+    # Of equally deep subsumers, one of the pair itself comes first.
+    is_other = (shared & (other_edges == 0)).any(axis=0) & (wordnet.shortest[other] == wordnet.shortest[subsumer])
+    subsumer = np.where(is_other, other, subsumer)
+    via_subsumer = np.where(is_other, np.where(other_edges == 0, paths, _UNRELATED).min(axis=0), via_subsumer)
+    depth = wordnet.longest[subsumer] + 1.0
+    if word_class == VERB:
+        to_root = own_edges.max(axis=0) + 1
+        via_root = to_root[first] + to_root[second]
+        only_root = ~shared.any(axis=0) | ((wordnet.shortest[subsumer] == 0) & (subsumer != one) & (subsumer != other))
+        distance = np.minimum(distance, via_root)
+        depth, via_subsumer = np.where(only_root, 1, depth), np.where(only_root, via_root, via_subsumer)
+
+    resnik = np.array([(content[nodes][candidates] * shared).max(axis=0) for content in wordnet.information], float)
+    both = wordnet.information[:, one].astype(float) + wordnet.information[:, other]
+    apart = both - 2 * resnik
+    return np.vstack(
+        [
+            2 * depth / (via_subsumer + 2 * depth),
+            -np.log((distance + 1) / (2 * TAXONOMY_DEPTH[word_class])),
+            resnik,
+            1 / np.where(apart > 0, apart, np.nan),
+            2 * resnik / np.where(both > 0, both, np.nan),
+        ]
+    )
