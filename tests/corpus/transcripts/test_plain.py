@@ -26,6 +26,8 @@ from tests.corpus.transcripts.writing import read, said, settings_with
         "Opening Statement  The President. A boy  The Prime Minister. Not at all.\nfalls.  Q. Why?",
         "*INV:\tgo on .\n*PAR:\tA boy &+f falls .\n",
         "A b- boy…falls.",
+        "Participant: 007\nDate: 2024-03-04\nA boy falls.",
+        "INV: Go on.\n\x1b[32mPAR: A boy falls.\x1b[0m",
     ],
 )
 def test_only_the_participants_words(tmp_path, text):
@@ -59,6 +61,11 @@ def test_fillers_are_counted_and_leave_tidy_text(tmp_path):
     assert utterance.codes == {"filler": 4, "filler_um": 1, "filler_uh": 1}
     assert (file.transcript.coded, file.turns) == (False, None)
     assert "no speaker labels" in file.notes[0]
+
+
+@pytest.mark.parametrize("dash", [" - ", " – ", "—", "--"])
+def test_every_dash_is_the_same(tmp_path, dash):
+    assert read(tmp_path, "a.txt", f"a boy{dash}a girl").transcript.own[0].text == "a boy -- a girl"
 
 
 def test_a_time_without_an_end_runs_to_the_next(tmp_path):

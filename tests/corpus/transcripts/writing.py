@@ -80,7 +80,8 @@ def elan(cues, more=""):
                 f'<TIME_SLOT TIME_SLOT_ID="t{n + i}" TIME_VALUE="{round(t * 1000)}"/>' for i, t in enumerate((a, b))
             ]
             tiers.append(
-                f'<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a{n}" TIME_SLOT_REF1="t{n}" TIME_SLOT_REF2="t{n + 1}">'
+                f'<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="a{n}" '
+                f'TIME_SLOT_REF1="t{n}" TIME_SLOT_REF2="t{n + 1}">'
                 f"<ANNOTATION_VALUE>{text}</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>"
             )
         tiers.append("</TIER>")

@@ -16,7 +16,7 @@ T = TypeVar("T")
 _AGE = re.compile(r"(\d{1,3})(?:;(\d\d?)?(?:\.(\d\d?)?)?)?")
 _DATE = re.compile(r"(\d\d?)-([A-Za-z]{3})-(\d{4})")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_CODE = re.compile(r"[A-Z0-9_+'-]{1,7}")
+_CODE = re.compile(r"[A-Z0-9]{1,3}[0-9]{0,4}")  # a longer one may be a name
 _LANGUAGE, _CORPUS, _SPEAKER, _YEARS, _SEX, _GROUP, _SES, _ROLE, _EDUCATION = range(9)
 
 

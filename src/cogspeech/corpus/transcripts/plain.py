@@ -16,7 +16,8 @@ _INLINE_LABEL = re.compile(
 _FIELD = re.compile(
     r"(?:(?:participant|patient|subject|study|record|interview|visit|file|recording|audio)[ _])?"
     r"(?:id|date|time|task|title|name|number|file|filename|visit|session|site|study|location|duration|length|age|sex|"
-    r"gender|language|recording|transcript|transcriber|transcribed by|notes?)\s?:",
+    r"gender|language|recording|transcript|transcriber|transcribed by|notes?)\s?:"
+    r"|(?:participant|patient|subject): ?[a-z_-]{0,6}\d{3,}$",
     re.IGNORECASE,
 )
 _LONGEST_TITLE = 40  # words

@@ -33,7 +33,8 @@ def proceedings_cues(source: Source, rows: Sequence[str]) -> list[Cue] | None:
     own = {*map(folded, (*_PRINCIPAL, *source.settings.transcripts.participant)), named}
     principal = source.speaker or "Participant"
 
-    cues, holder = [], principal
+    cues: list[Cue] = []
+    holder = principal
     for row, found in zip(map(str.strip, rows), matches, strict=True):
         speaker, position = holder, 0
         for match in found:

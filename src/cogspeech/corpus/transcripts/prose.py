@@ -18,7 +18,7 @@ _SHORTENING = re.compile(r"(?<=[a-zA-Z])\(([a-z]{1,3})\)|\(([a-z]{1,3})\)(?=[a-z
 _TYPOGRAPHY = {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "`": "'", "“": '"', "”": '"', "…": "...", "—": "--", "–": "--"}
 _TYPOGRAPHY |= {"‐": "-", "‑": "-"} | dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", "")
 _TO_REPLACE = re.compile(f"[{''.join(_TYPOGRAPHY)}\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
-_DASH = re.compile(r"-{2,}")
+_DASH = re.compile(r"-{2,}|(?<!\S)-(?!\S)")
 _STUCK = re.compile(r"(?<=[,;?!])(?=[^\W\d])|(?<=\.\.)(?=\w)|(?<=[a-z]{2}\.)(?=[A-Z])")
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?", re.DOTALL)
 _PLACEHOLDERS = frozenset({"xxx", "yyy", "www", "xxxx"})

@@ -1,5 +1,6 @@
 """One file being read, with what the caller asked of it and what there is to say about it."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from cogspeech.core.settings import Settings
 
 MAX_MEGABYTES = 64
 MAX_SECONDS = 1e7
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # recognisers colour their console output
 
 
 @dataclass(slots=True)
@@ -37,7 +39,7 @@ class Source:
         with opened(self.path) as file:
             if file.seek(0, 2) > MAX_MEGABYTES * 2**20:
                 raise self.error("too_large", f"The file is over the limit of {MAX_MEGABYTES} MB. Split it by task.")
-        text = read_text(self.path)
+        text = _COLOUR.sub("", read_text(self.path))
         if "\0" in text or text.startswith(("{\\rtf", "%PDF")):
             raise self.error("not_text", "The file is not plain text, or is damaged. Save it again as UTF-8 text.")
         if not text.strip():

@@ -48,7 +48,7 @@ def assemble_tiers(source: Source, tiers: Sequence[Tier]) -> TranscriptFile:
     aliases: dict[str, tuple[str, ...]] = {}
     floor: Sequence[Word] = ()  # a tier whose annotations are speaker labels
     for tier in tiers:
-        items = [item for item in tier.items if item.text.strip().lower() not in _SILENCES]
+        items: Sequence[Word] = [item for item in tier.items if item.text.strip().lower() not in _SILENCES]
         named, kind = split_name(tier.name)
         if folded(tier.name) in declared and kind == "other":
             named, kind = tier.name, "text"

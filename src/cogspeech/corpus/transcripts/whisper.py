@@ -94,7 +94,7 @@ def _times(source: Source, item: dict[str, Any]) -> tuple[float | None, float | 
 
 def _segment_cues(source: Source, segment: dict[str, Any], speaker: str) -> list[Cue]:
     start, end = _times(source, segment)
-    words = []
+    words: list[tuple[Word, str]] = []
     for item in segment.get("words") or ():
         speaker_now = _speaker(item, words[-1][1] if words else speaker)
         words.append((Word(item["word"] if "word" in item else item["text"], *_times(source, item)), speaker_now))
