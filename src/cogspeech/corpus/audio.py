@@ -30,6 +30,8 @@ DEAD_DB = 20  # a channel this far below the loudest carries no microphone
 # Naming the demuxers keeps out playlists, which would make FFmpeg open other files and addresses.
 _DEMUXERS = "wav,w64,aiff,au,caf,nistsphere,flac,mp3,aac,ogg,asf,amr,dss,mov,matroska,avi,mpeg,mpegts"
 _STATE_THEIR_LENGTH = {"flac", "mov", "matroska", "asf", "aiff", "w64", "nistsphere"}
+_SEEKS_EXACTLY = ("pcm", "flac", "alac", "mp3", "aac", "opus", "vorbis")  # other codecs are decoded from the start
+_ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 _DEVICE_TAGS = ("com.apple.quicktime.model", "com.android.model", "model", "originator", "encoded_by")
 _BLOCK = 1 << 16  # samples per channel
 _KEPT_BYTES = 128 << 20  # a longer recording with several channels is decoded twice, not held
@@ -83,6 +85,8 @@ def probe(path: str | Path) -> AudioInfo:
         demuxer = container.format.name.partition(",")[0]
         stated_s = (container.duration or 0) / 1e6
         duration_s, any_track_s = _last_packet_times(container, stream, stated_s)
+        if demuxer == "wav" and stated_s and not codec.name.startswith(_SEEKS_EXACTLY):
+            duration_s = stated_s  # the packet times of compressed WAV are guessed from a bit rate
         short = demuxer in _STATE_THEIR_LENGTH and any_track_s < stated_s - min(_SLACK_S, 0.25 + 0.05 * stated_s)
         if short or _lacks_stated_bytes(path, demuxer):
             raise _cut_off(path)
@@ -116,12 +120,13 @@ def decode(path: str | Path, channel: int | None = None, start_s: float = 0, end
         message = f"Channel {channel} is asked for, but the recording has {info.channels}. Correct `channel`."
         raise InputError(path, "bad_channel", message)
     first_s = math.floor(min(max(start_s, 0), info.duration_s))  # whole seconds lie on the sample grid of any rate
-    last_s = max(first_s, math.ceil(min(end_s, info.duration_s + _SLACK_S)))
+    last_s = max(first_s, math.ceil(min(end_s, 2 * info.duration_s + _SLACK_S)))  # a duration may be a guess
+    expected_s = min(last_s, info.duration_s) - first_s
 
     blocks: Iterable[np.ndarray] = _blocks(path, info, first_s, last_s)
     weights, dead_channel = np.ones(1, np.float32), False
     if info.channels > 1:
-        fits = (last_s - first_s) * info.sample_rate * info.channels * 4 <= _KEPT_BYTES
+        fits = expected_s * info.sample_rate * info.channels * 4 <= _KEPT_BYTES
         blocks = list(blocks) if fits else blocks
         weights, dead_channel = _mixture(blocks, info.channels)
         blocks = blocks if fits else _blocks(path, info, first_s, last_s)
@@ -129,7 +134,6 @@ def decode(path: str | Path, channel: int | None = None, start_s: float = 0, end
         weights = np.eye(info.channels, dtype=np.float32)[channel - 1]
 
     signal, clipped = _mix_and_resample(blocks, weights, info.sample_rate, last_s - first_s)
-    expected_s = min(last_s, info.duration_s) - first_s
     if len(signal) / RATE < 0.98 * expected_s - _SLACK_S:
         raise _corrupt(path, f"only {len(signal) / RATE:.0f} s of {expected_s:.0f} s can be decoded")
     peak = max(signal.max(initial=0), -signal.min(initial=0))
@@ -167,10 +171,11 @@ def _sound_track(path: str | Path) -> Iterator[tuple[Any, Any]]:
     try:
         with av.open(f"file:{path}", container_options=options, metadata_errors="replace") as container:
             stream: Any = container.streams.best("audio")
-            if stream is None:
+            if stream is None and container.streams.video:
                 raise InputError(path, "no_sound", "The file has no sound track. Export it again with its sound.")
-            if not (stream.codec_context and stream.codec_context.sample_rate and stream.codec_context.channels):
-                raise _corrupt(path, "its sound is in no known coding")
+            codec = stream and stream.codec_context
+            if not (codec and codec.sample_rate and codec.channels):
+                raise _corrupt(path, "it holds no sound in a known coding")
             yield container, stream
     except (av.FFmpegError, ValueError) as error:
         raise _corrupt(path, getattr(error, "strerror", None) or "its format changes part of the way in") from None
@@ -192,8 +197,8 @@ def _seek(container: Any, stream: Any, time_s: float) -> None:
 def _last_packet_times(container: Any, stream: Any, stated_s: float) -> tuple[float, float]:
     """How long the sound lasts, and when the last track ends. A header's length may be missing or a guess."""
     ends: dict[int, float] = {}
-    for back_s in (2, math.inf):
-        _seek(container, stream, max(stated_s - back_s, 1e-9 if back_s > 2 else 0))
+    for from_s in (stated_s - 2, 0.001):  # near the end and, if there is no sound there, from the start
+        _seek(container, stream, from_s)
         for packet in container.demux():
             if packet.size and packet.pts is not None:
                 end_s = float((packet.pts + (packet.duration or 0)) * packet.time_base)
@@ -204,12 +209,12 @@ def _last_packet_times(container: Any, stream: Any, stated_s: float) -> tuple[fl
 
 
 def _lacks_stated_bytes(path: str | Path, demuxer: str) -> bool:
-    """Whether a WAV or MP3 file is smaller than its header says, which FFmpeg passes over in silence."""
+    """Whether a WAV, WMA or MP3 file is smaller than its header says, which FFmpeg passes over in silence."""
     with opened(path) as file:
         head = file.read(10)
         if head.startswith(b"ID3"):
             file.seek(sum(byte << shift for byte, shift in zip(head[6:], (21, 14, 7, 0), strict=True)), 1)
-        head += file.read(256)
+        head += file.read(4096)
         size = file.seek(0, 2)
     if demuxer == "wav" and head.startswith(b"RIFF"):
         stated = int.from_bytes(head[4:8], "little")
@@ -217,7 +222,9 @@ def _lacks_stated_bytes(path: str | Path, demuxer: str) -> bool:
         return not placeholder and size < stated - 1024
     if demuxer == "wav" and head.startswith(b"RF64"):
         return size < int.from_bytes(head[20:28], "little") - 1024
-    xing = re.search(rb"(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})", head, re.DOTALL)
+    if demuxer == "asf":
+        return size < int.from_bytes(head.partition(_ASF_FILE_PROPERTIES)[2][24:32], "little") - 1024
+    xing = re.search(rb"(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f].{4}(.{4})", head[:256], re.DOTALL)
     return demuxer == "mp3" and xing is not None and size < 0.95 * int.from_bytes(xing[1], "big")
 
 
@@ -240,7 +247,8 @@ def _blocks(path: str | Path, info: AudioInfo, first_s: int, last_s: int) -> Ite
     import av
 
     with _sound_track(path) as (container, stream):
-        lead_in_s = first_s - 2 * _SLACK_S  # a lossy decoder needs some packets to settle
+        # A lossy decoder needs some packets to settle.
+        lead_in_s = first_s - 2 * _SLACK_S if info.codec.startswith(_SEEKS_EXACTLY) else 0
         _seek(container, stream, lead_in_s)
         frames = _frames(path, container, stream)
         if (first := next(frames, None)) is None:

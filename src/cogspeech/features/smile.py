@@ -1,5 +1,6 @@
 """The openSMILE feature sets. openSMILE's licence allows research use and forbids commercial use."""
 
+import math
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
@@ -11,18 +12,32 @@ from cogspeech.features.audio.smile_config import CONFIGS
 from cogspeech.features.audio.smile_run import functionals
 from cogspeech.features.family import Analysis, Family, Parameters
 
-TOGETHER_UP_TO_S = 600  # beyond this the sets run one by one, so that memory is that of the widest alone
+# openSMILE holds about 25 MB for each minute and set. These limits keep a worker's memory bounded.
+TOGETHER_UP_TO_S = 300  # up to here, the sets share one run
+WHOLE_UP_TO_S = 1800  # beyond this, the values are means over equal pieces short enough for a shared run
 
 
 def _wanted_sets(analysis: Analysis) -> dict[str, np.ndarray]:
     """All the sets being computed for a sample, from one run. The values are those of separate runs."""
     names = tuple(name for name in CONFIGS if name in analysis.wanted)
-    together = names and spans.total(analysis.sound.own) <= TOGETHER_UP_TO_S
-    return _run(analysis, names) if together else {}
+    apart = TOGETHER_UP_TO_S < spans.total(analysis.sound.own) <= WHOLE_UP_TO_S
+    return _run(analysis.sound, names) if names and not apart else {}
 
 
-def _run(analysis: Analysis, names: tuple[str, ...]) -> dict[str, np.ndarray]:
-    return functionals(names, list(analysis.sound.cuts(analysis.sound.own)))
+def _run(heard: sound.Sound, names: tuple[str, ...]) -> dict[str, np.ndarray]:
+    seconds = spans.total(heard.own)
+    count = 1 if seconds <= WHOLE_UP_TO_S else math.ceil(seconds / TOGETHER_UP_TO_S)
+    pieces = [functionals(names, list(heard.cuts(piece))) for piece in spans.split(heard.own, count)]
+    return {
+        name: _mean([smile_columns.defined_values(name, piece[name], seconds / count) for piece in pieces])
+        for name in names
+    }
+
+
+def _mean(rows: list[np.ndarray]) -> np.ndarray:
+    """Column means that pass over NaN."""
+    with np.errstate(invalid="ignore"):
+        return (np.nansum(rows, axis=0, dtype=float) / np.isfinite(rows).sum(axis=0)).astype(np.float32)
 
 
 @cache
@@ -37,8 +52,7 @@ def _family(name: str, description: str, default: bool = False) -> Family:
         if not analysis.sound.has_speech:
             return np.full(len(smile_columns.columns(name)), np.nan, np.float32)
         found = analysis.shared(_wanted_sets)
-        values = (found if name in found else _run(analysis, (name,)))[name]
-        return smile_columns.without_false_zeros(name, values)
+        return (found if name in found else _run(analysis.sound, (name,)))[name]
 
     return Family(
         name=name,

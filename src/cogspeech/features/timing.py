@@ -92,17 +92,14 @@ def _word_count(sample: Sample, heard: Sound) -> float | None:
         everyones = sum(len(utterance.spoken) for utterance in sample.transcript.utterances)
         return words if words >= (1 - MAX_OTHERS_SHARE) * everyones else None
     others = heard.others + heard.decoded.start_s
-    shares = [_share_alone(utterance, others) for utterance in own]
-    if all(share is None for share in shares):
-        return words
-    return sum(len(utterance.spoken) * (share or 0) for utterance, share in zip(own, shares, strict=True))
+    return sum(len(utterance.spoken) * _share_alone(utterance, others) for utterance in own)
 
 
-def _share_alone(utterance: Utterance, others: np.ndarray) -> float | None:
-    """How much of an utterance no one else talks over, or None if it has no times."""
+def _share_alone(utterance: Utterance, others: np.ndarray) -> float:
+    """How much of an utterance no one else talks over."""
     start_s, end_s = utterance.start_s, utterance.end_s
     if start_s is None or end_s is None or end_s <= start_s:
-        return None
+        return 1
     return 1 - spans.overlap(others, start_s, end_s) / (end_s - start_s)
 
 

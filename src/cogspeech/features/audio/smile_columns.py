@@ -44,6 +44,7 @@ NEEDS_FRAMES = (
     (r"voicingFinalUnclipped_sma_amean", r"voicingFinalUnclipped"),
     (r"spectralFluxUV_sma3nz_amean", r"\w+UV[\d-]*_|\w+UnvoicedSeg"),
 )
+MAX_SEGMENTS = 1000  # eGeMAPS stops counting voiced stretches here, after about seven minutes of speech
 
 
 @cache
@@ -77,9 +78,12 @@ def _voidable(name: str) -> list[tuple[int, np.ndarray]]:
     ]
 
 
-def without_false_zeros(name: str, values: np.ndarray) -> np.ndarray:
-    """A set's values, with NaN where openSMILE had no frames to describe or overflowed."""
+def defined_values(name: str, values: np.ndarray, seconds: float) -> np.ndarray:
+    """A set's values for so much sound, with NaN where openSMILE had no frames to describe or ran out of room."""
     defined = np.isfinite(values)
     for witness, voided in _voidable(name):
         defined[voided] &= values[witness] != 0
+    if name == "egemaps":
+        rate = feature_names(name).index("VoicedSegmentsPerSec")
+        defined[rate] &= values[rate] * seconds < MAX_SEGMENTS - 1
     return np.where(defined, values, np.float32("nan"))

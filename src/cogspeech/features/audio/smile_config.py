@@ -106,6 +106,8 @@ def merged_steps(names: tuple[str, ...]) -> dict[str, Step]:
         inputs = {reader: [add(name, source) for source in sources] for reader, sources in inputs.items()}
         if kind == "cFramer":  # else the older sets keep every frame and spectrum, 3 MB for each second
             options = options | RING
+        elif WAVE in inputs["reader.dmLevel"]:  # else it would make room for as many frames as there are samples
+            options = {FRAMES: "100"} | options
         work = {key: value for key, value in (DEFAULTS.get(kind, {}) | options).items() if BUFFER not in key}
         merged = levels.setdefault(repr((kind, inputs, sorted(work.items()))), f"{name}_{level}")
         if merged not in steps or int(options.get(FRAMES, 0)) > int(steps[merged].options.get(FRAMES, 0)):

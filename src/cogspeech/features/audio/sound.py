@@ -9,13 +9,13 @@ import numpy as np
 
 from cogspeech.core.errors import InputError
 from cogspeech.core.records import Recording
-from cogspeech.corpus.audio import RATE, TICKS_PER_S, Decoded, decode
+from cogspeech.corpus.audio import MAX_HOURS, RATE, TICKS_PER_S, Decoded, decode
 from cogspeech.features.audio import spans, vad
 
 REVISION = 1  # of decoding, cutting and speech detection; part of every acoustic family's version
 MIN_SPEECH_S = 1.0
 MIN_PAUSE_S = 0.3
-MAX_OVERRUN_S = 2.0  # how far a transcriber's last time may lie past the end of the file
+MAX_OVERRUN_S, MAX_OVERRUN_SHARE = 2.0, 0.1  # of the participant's time, that may lie past the end of the file
 TICK = RATE // TICKS_PER_S
 DIGITAL_SILENCE = 1.5 / 32768  # no microphone stays this quiet
 
@@ -48,7 +48,7 @@ class Sound:
 
     @cached_property
     def anyones_speech(self) -> np.ndarray:
-        return spans.subtract(vad.speech_spans(self.decoded.signal), self.zeroed)
+        return spans.subtract(vad.tight_spans(self.decoded.signal), self.zeroed)
 
     @cached_property
     def speech(self) -> np.ndarray:
@@ -86,8 +86,8 @@ class Sound:
 
     @cached_property
     def background(self) -> np.ndarray:
-        """When the room alone is heard: 0.1 s clear of anyone's speech, outside others' turns, and not zeroed."""
-        taken = spans.merge([*(self.anyones_speech + np.array([-0.1, 0.1])), *self.others, *self.zeroed])
+        """When the room alone is heard: clear of anyone's speech, outside others' turns, and not zeroed."""
+        taken = spans.merge([*(self.anyones_speech + np.array([-0.1, 0.2])), *self.others, *self.zeroed])
         return spans.subtract(np.array([[0, len(self.decoded.signal) / RATE]]), taken)
 
     def cuts(self, times: np.ndarray) -> Iterator[np.ndarray]:
@@ -122,9 +122,12 @@ def load_sound(recording: Recording) -> Sound:
 
     own = spans.merge(turn[:2] for turn in turns if turn.is_participant)
     others = spans.merge(turn[:2] for turn in turns if not turn.is_participant)
-    if own.max(initial=0) > decoded.info.duration_s + MAX_OVERRUN_S:
+    timed = own[own[:, 1] <= MAX_HOURS * 3600]  # a later end means "to the end of the recording"
+    if spans.overlap(timed, decoded.info.duration_s, math.inf) > max(
+        MAX_OVERRUN_S, MAX_OVERRUN_SHARE * spans.total(timed)
+    ):
         message = (
-            f"The participant's turns run to {own.max():.0f} s, but the recording ends at "
+            f"The participant's turns run to {timed.max():.0f} s, but the recording ends at "
             f"{decoded.info.duration_s:.0f} s. Check that the times belong to this recording and that it is complete."
         )
         raise InputError(recording.path, "times_past_end", message)

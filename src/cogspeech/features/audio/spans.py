@@ -53,6 +53,15 @@ def at_least(spans: np.ndarray, seconds: float) -> np.ndarray:
     return spans[lengths(spans) >= seconds - 1e-9]
 
 
+def split(spans: np.ndarray, count: int) -> list[np.ndarray]:
+    """Divide some spans into consecutive sets that hold equally many seconds."""
+    elapsed = np.r_[0, lengths(spans).cumsum()]
+    marks = np.arange(1, count) * elapsed[-1] / count
+    within = np.searchsorted(elapsed, marks) - 1
+    edges = np.r_[-np.inf, spans[within, 0] + marks - elapsed[within], np.inf]
+    return [intersect(spans, edges[None, piece : piece + 2]) for piece in range(count)]
+
+
 def runs(flags: np.ndarray, step_s: float) -> np.ndarray:
     """The spans in which evenly spaced flags are true."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2) * step_s

@@ -16,6 +16,7 @@ CONTEXT = 64  # samples before a frame that the model also sees
 FRAMES_PER_CALL = 256
 SPEECH_STARTS, SPEECH_ENDS = 0.5, 0.35  # the makers' thresholds
 MIN_SILENCE_S = MIN_SPEECH_S = 0.1
+LAG_S = 0.064  # how long the model goes on hearing speech after the level has dropped by 30 dB
 LOUD_RMS, MAX_GAIN = 0.1, 100.0
 
 
@@ -37,6 +38,13 @@ def speech_spans(signal: np.ndarray) -> np.ndarray:
     last_decisive = np.maximum.accumulate(np.where(decisive, np.arange(len(probability)), 0))
     found = spans.merge(spans.runs(probability[last_decisive] >= SPEECH_STARTS, FRAME / RATE), MIN_SILENCE_S)
     return spans.at_least(np.minimum(found, len(signal) / RATE), MIN_SPEECH_S)
+
+
+def tight_spans(signal: np.ndarray) -> np.ndarray:
+    """`speech_spans` without the model's lag at each end, which would make every pause too short."""
+    found = speech_spans(signal)
+    found[found[:, 1] < len(signal) / RATE, 1] -= LAG_S
+    return found
 
 
 def speech_probabilities(signal: np.ndarray) -> np.ndarray:
