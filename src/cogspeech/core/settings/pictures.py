@@ -1,6 +1,7 @@
 """The [pictures] section of cogspeech.toml."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from cogspeech.core.settings.option import option
 
@@ -9,4 +10,8 @@ from cogspeech.core.settings.option import option
 class PictureSettings:
     """Pictures that participants describe."""
 
-    files: tuple[str, ...] = option((), "TOML files that describe further pictures.")
+    files: tuple[Path, ...] = option(
+        (),
+        "TOML files that describe further pictures. One for the task cookie_theft replaces the built-in picture.",
+        example=["picnic.toml"],
+    )

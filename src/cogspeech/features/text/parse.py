@@ -112,18 +112,16 @@ def parse_batch(transcripts: Sequence[Transcript]) -> list[Parse]:
     """Parse the participant's clean text. A coded utterance is one sentence; spaCy splits any other turn."""
     from cogspeech.features.text.pipeline import load_pipeline
 
-    parses = [Parse([]) for _ in transcripts]
-    owners, passages = [], []
-    for parse, transcript in zip(parses, transcripts, strict=True):
-        for position, utterance in enumerate(transcript.utterances):
-            if utterance.is_participant:
-                for text in _pieces(utterance.text):
-                    owners.append(parse)
-                    passages.append(Passage(text, position, transcript.coded))
-    if passages:
-        for parse, sentences in zip(owners, load_pipeline().parse(passages), strict=True):
-            parse.sentences += sentences
-    return parses
+    return [Parse(load_pipeline().parse(passages) if passages else []) for passages in map(_passages, transcripts)]
+
+
+def _passages(transcript: Transcript) -> list[Passage]:
+    return [
+        Passage(text, position, transcript.coded)
+        for position, utterance in enumerate(transcript.utterances)
+        if utterance.is_participant
+        for text in _pieces(utterance.text)
+    ]
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -22,10 +22,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 PACKAGE = "en_core_web_md"
-PARSER_BATCH = 8_000  # tokens
-ENCODER_BATCH = 1_500
-# BLAS rounds differently for small matrices, which could tip a close decision, so small batches are padded.
-SMALLEST_BATCH = 256
+BATCH_TOKENS = 1_500
 MEMO_SIZE = 200_000
 # The model's few rules that look at two tokens all start with one of these words, or with an expletive "there".
 PAIR_OPENERS = ("ai", "c'm", "gon", "got", "let", "y", "y'")
@@ -52,6 +49,8 @@ class Pipeline:
         # The list of all strings takes longer to load than the rest, and only the labels in it are needed.
         with use_ops("numpy", use_blis=False):
             self._nlp = spacy.load(model_folder(), exclude=["ner", "senter", "strings"])
+        self._networks = [self._nlp.get_pipe(name) for name in ("tok2vec", "tagger", "parser")]
+        self._rules = [self._nlp.get_pipe(name) for name in ("attribute_ruler", "lemmatizer")]
         self._strings = self._nlp.vocab.strings
         for label in chain.from_iterable(self._nlp.pipe_labels.values()):
             self._strings.add(label)
@@ -70,16 +69,20 @@ class Pipeline:
         found[rows < 0] = 0
         return found
 
-    def parse(self, passages: Sequence[Passage]) -> list[list[list[Token]]]:
-        """For each passage, its sentences that hold a word."""
-        parsed: list[list[list[Token]]] = []
+    def parse(self, passages: Sequence[Passage]) -> list[list[Token]]:
+        """The sentences of one transcript that hold a word.
+
+        Transcripts never share a batch: BLAS rounds a row by its place in the matrix, which can tip a close decision.
+        """
+        sentences = []
+        waiting = iter(passages)
         with self._lock:
-            for docs in _batches(map(self._tokenize, passages), PARSER_BATCH):
-                for few in _batches(docs, ENCODER_BATCH):
-                    self._predict(few, "tok2vec", "tagger")
-                self._predict(docs, "parser")
-                parsed += map(_sentences, passages[len(parsed) : len(parsed) + len(docs)], docs, self._look_up(docs))
-        return parsed
+            for docs in _batches(map(self._tokenize, passages)):
+                for network in self._networks:
+                    network.set_annotations(docs, network.predict(docs))
+                for doc, forms in zip(docs, self._look_up(docs), strict=True):
+                    sentences += _sentences(next(waiting), doc, forms)
+        return sentences
 
     def _tokenize(self, passage: Passage) -> Doc:
         doc = self._nlp.make_doc(passage.text)
@@ -88,15 +91,6 @@ class Pipeline:
             starts[0] = 1
             doc.from_array("SENT_START", starts.astype(np.uint64))
         return doc
-
-    def _predict(self, docs: list[Doc], *components: str) -> None:
-        if (missing := SMALLEST_BATCH - sum(map(len, docs))) > 0:
-            docs = [*docs, self._nlp.make_doc("a " * missing)]
-            if "tok2vec" not in components:
-                self._predict(docs[-1:], "tok2vec")
-        for name in components:
-            component = self._nlp.get_pipe(name)
-            component.set_annotations(docs, component.predict(docs))
 
     def _look_up(self, docs: list[Doc]) -> list[list[Form]]:
         """The form of every token."""
@@ -126,8 +120,8 @@ class Pipeline:
         rows = list(chain.from_iterable(spaced))
         doc = Doc(self._nlp.vocab, words=[self._strings[row[0]] for row in rows])
         doc.from_array(["TAG", "DEP"], np.array(rows, dtype=np.uint64)[:, 1:].copy())
-        for name in ("attribute_ruler", "lemmatizer"):
-            doc = self._nlp.get_pipe(name)(doc)
+        for rules in self._rules:
+            doc = rules(doc)
         forms = (
             (t.text, t.lower_, t.lemma_.lower(), t.tag_, t.pos_, t.dep_, any(map(str.isalpha, t.text)), t.is_stop)
             for t in doc
@@ -145,12 +139,12 @@ def load_pipeline() -> Pipeline:
     return Pipeline()
 
 
-def _batches(docs: Iterable[Doc], tokens: int) -> Iterator[list[Doc]]:
+def _batches(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
     batch, size = [], 0
     for doc in docs:
         batch.append(doc)
         size += len(doc)
-        if size >= tokens:
+        if size >= BATCH_TOKENS:
             yield batch
             batch, size = [], 0
     if batch:

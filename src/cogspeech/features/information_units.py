@@ -1,0 +1,99 @@
+"""Which of a picture's people, places, objects and actions the participant mentions."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from cogspeech.core.settings import Settings
+from cogspeech.features.family import Analysis, Column, Family, Parameters
+from cogspeech.features.text.keywords import finder, keywords_by_unit
+from cogspeech.features.text.parse import SPACY_MODEL, parse_version
+from cogspeech.features.text.picture_file import Action, Picture, cookie_theft, load_pictures
+
+# For recipes: the Cookie Theft's 20 units that keywords can find, and their 40 columns.
+UNITS = tuple(keywords_by_unit(cookie_theft(), extra=False))
+UNIT_COLUMNS = tuple(f"{unit}_{kind}" for unit in UNITS for kind in ("count", "mentioned"))
+
+TOTALS = (
+    Column("unit_share", "Units and actions mentioned / all of the picture's, extra actions aside.", "share"),
+    Column("keyword_rate", "Uses of the keywords and verbs of those units and actions / words.", "share"),
+)
+
+
+def parameters(settings: Settings) -> Parameters:
+    return {task: {**picture, "tasks": [task], "regions": {}} for task, picture in load_pictures(settings).items()}
+
+
+def columns(parameters: Parameters) -> list[Column]:
+    """The columns of all pictures. Those that a task's picture lacks are NULL for that task."""
+    meanings: dict[str, dict[str, str]] = {}
+    for task, picture in sorted(parameters.items()):
+        for name, keywords in sorted(picture["units"].items()):
+            meanings.setdefault(name, {})[task] = f"uses of {_either(keywords)}"
+        for name, action in sorted(picture["actions"].items()):
+            meanings.setdefault(name, {})[task] = _meaning(action)
+    found = list(TOTALS)
+    for name, by_task in meanings.items():
+        description = " ".join(f"In {task}: {meaning}." for task, meaning in by_task.items())
+        found.append(Column(f"{name}_count", description, "count", True))
+        found.append(Column(f"{name}_mentioned", f"1 if {name}_count is above 0, else 0.", "0 or 1", True))
+    return found
+
+
+def _either(words: list[str]) -> str:
+    return " or ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
+def _meaning(action: Action) -> str:
+    about = action["about"] + action["about_words"]
+    named = f"the unit {_either(action['who'])}" + (f", and {_either(about)}," if about else "")
+    return f"utterances that name {named} and use {_either(action['verbs'])}"
+
+
+def compute(analysis: Analysis, parameters: Parameters) -> dict[str, float]:
+    picture: Picture | None = parameters.get(analysis.sample.task)
+    if picture is None or not (words := len(analysis.parse.words)):
+        return {}
+    counts = dict.fromkeys(keywords_by_unit(picture), 0)
+    counted = keywords_by_unit(picture, extra=False)
+    mentions: Counter[frozenset[str]] = Counter()
+    for found in filter(None, map(finder(picture).find, analysis.parse.sentences)):
+        mentions.update(map(frozenset, found))
+        said = set().union(*found)
+        for name, action in picture["actions"].items():
+            counts[name] += _is_described(action, picture, said)
+    for name, keywords in picture["units"].items():
+        counts[name] = sum([uses for mention, uses in mentions.items() if not mention.isdisjoint(keywords)])
+
+    all_keywords = set().union(*counted.values())
+    values = {
+        "unit_share": sum(counts[name] > 0 for name in counted) / len(counted),
+        "keyword_rate": sum(uses for mention, uses in mentions.items() if mention & all_keywords) / words,
+    }
+    for name, count in counts.items():
+        values[f"{name}_count"], values[f"{name}_mentioned"] = count, int(count > 0)
+    return values
+
+
+def _is_described(action: Action, picture: Picture, said: set[str]) -> bool:
+    def names_any(units: list[str]) -> bool:
+        return any(not said.isdisjoint(picture["units"][unit]) for unit in units)
+
+    if said.isdisjoint(action["verbs"]) or not names_any(action["who"]):
+        return False
+    needs_more = action["about"] or action["about_words"]
+    return not needs_more or names_any(action["about"]) or not said.isdisjoint(action["about_words"])
+
+
+FAMILY = Family(
+    name="information_units",
+    description="Mentions of a picture's people, places, objects and actions, found by keyword.",
+    revision=1,
+    inputs=("transcript",),
+    columns=columns,
+    compute=compute,
+    parameters=parameters,
+    tasks=sorted,
+    resources=(SPACY_MODEL,),
+    upstream=parse_version,
+)

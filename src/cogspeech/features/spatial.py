@@ -1,0 +1,100 @@
+"""How the participant's attention is spread over the regions of a picture (Masrani 2018)."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import combinations_with_replacement
+
+from cogspeech.core.settings import Settings
+from cogspeech.features.family import Analysis, Column, Family, Parameters
+from cogspeech.features.stats import ratio
+from cogspeech.features.text.keywords import finder, keywords_by_unit
+from cogspeech.features.text.parse import SPACY_MODEL, parse_version
+from cogspeech.features.text.picture_file import Picture, cookie_theft, load_pictures
+
+QUADRATIC_SPLIT = "halves"
+MEASURES = {
+    "attention": ("Uses of the keywords of the region {}.", "count"),
+    "concentration": ("Uses of the keywords of the region {} / words.", "share"),
+    "repetition": ("Distinct keywords of the region {} that were used / their uses. NULL with none.", "share"),
+    "perception": ("Distinct keywords of the region {} that were used / all of its keywords.", "share"),
+}
+
+
+def _names(regions: Iterable[str]) -> tuple[str, ...]:
+    return tuple(f"{region}_{measure}" for region in sorted(regions) for measure in MEASURES)
+
+
+def _products(picture: Picture) -> dict[str, tuple[str, str]]:
+    pairs = combinations_with_replacement(_names(picture["regions"].get(QUADRATIC_SPLIT, ())), 2)
+    return {f"{first}_x_{second}": (first, second) for first, second in pairs}
+
+
+# For recipes: the Cookie Theft's regions by split, and its groups of columns.
+REGIONS = {split: tuple(regions) for split, regions in cookie_theft()["regions"].items()}
+HALVES = _names(REGIONS["halves"])
+STRIPS = _names(REGIONS["strips"])
+QUADRANTS = _names(REGIONS["quadrants"])
+QUADRATIC_HALVES = tuple(_products(cookie_theft()))
+
+
+def parameters(settings: Settings) -> Parameters:
+    pictures = load_pictures(settings).items()
+    return {task: {**picture, "tasks": [task]} for task, picture in pictures if any(picture["regions"].values())}
+
+
+def columns(parameters: Parameters) -> list[Column]:
+    """The columns of all pictures. Those that a task's picture lacks are NULL for that task."""
+    contents: dict[str, list[str]] = {}
+    products: dict[str, tuple[str, str]] = {}
+    for task, picture in sorted(parameters.items()):
+        for _, regions in sorted(picture["regions"].items()):
+            for region, units in sorted(regions.items()):
+                contents.setdefault(region, []).append(f" In {task} it holds {', '.join(units)}.")
+        products |= _products(picture)
+    found = []
+    for region, holds in contents.items():
+        for measure, (meaning, unit) in MEASURES.items():
+            is_count = measure == "attention"
+            description = meaning.format(region) + ("".join(holds) if is_count else "")
+            found.append(Column(f"{region}_{measure}", description, unit, is_count))
+    return found + [Column(name, f"{first} × {second}.", "product") for name, (first, second) in products.items()]
+
+
+def compute(analysis: Analysis, parameters: Parameters) -> dict[str, float | None]:
+    picture: Picture | None = parameters.get(analysis.sample.task)
+    if picture is None or not (words := len(analysis.parse.words)):
+        return {}
+    find, keywords_of = finder(picture).find, keywords_by_unit(picture)
+    mentions = Counter(frozenset(mention) for sentence in analysis.parse.sentences for mention in find(sentence))
+    said = set().union(*mentions)
+
+    values: dict[str, float | None] = {}
+    for regions in picture["regions"].values():
+        for region, units in regions.items():
+            keywords = set().union(*[keywords_of[unit] for unit in units])
+            uses = sum([count for mention, count in mentions.items() if not mention.isdisjoint(keywords)])
+            distinct = len(said & keywords)
+            values[f"{region}_attention"] = uses
+            values[f"{region}_concentration"] = uses / words
+            values[f"{region}_repetition"] = ratio(distinct, uses)
+            values[f"{region}_perception"] = distinct / len(keywords)
+    for name, (first, second) in _products(picture).items():
+        one, other = values[first], values[second]
+        values[name] = None if one is None or other is None else one * other
+    return values
+
+
+FAMILY = Family(
+    name="spatial",
+    description="Keywords from each half, strip and quadrant of a picture, for signs of spatial neglect.",
+    revision=1,
+    inputs=("transcript",),
+    columns=columns,
+    compute=compute,
+    parameters=parameters,
+    tasks=sorted,
+    resources=(SPACY_MODEL,),
+    upstream=parse_version,
+)
