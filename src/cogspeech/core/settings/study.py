@@ -9,6 +9,7 @@ from cogspeech.core.settings.option import option
 class StudySettings:
     """What the study computes and keeps."""
 
+    synthetic: bool = option(False, "The cohort is made up. The status and the reports then say so.")
     label_window_days: int = option(
         90, "A visit with no label of its own takes the nearest one within this many days.", between=(0, 3_650)
     )
@@ -16,6 +17,9 @@ class StudySettings:
         (), "Feature families to compute besides the default set.", example=["compare16", "bert"]
     )
     skip_families: tuple[str, ...] = option((), "Families of the default set to leave out.", example=["egemaps"])
+    frozen_models: tuple[str, ...] = option(
+        (), "Models that go on scoring, into model_scores, after others are promoted.", example=["ad-default-1"]
+    )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,37 @@
+-- Every source's rows, each with the visit that it belongs to and what its files hold.
+-- Where sources disagree, the row with the highest precedence wins: that of the source that was added last.
+WITH owned AS (
+    SELECT e.*, s.rank,
+        -- Two people may have a visit of the same name in different sources. The first keeps the name.
+        CASE WHEN given_id IS NULL THEN NULL
+            WHEN participant_id = first(participant_id) OVER (PARTITION BY given_id ORDER BY s.rank, participant_id)
+            THEN given_id ELSE participant_id || '_' || given_id
+        END AS named_id
+    FROM internal.entries e JOIN internal.sources s USING (source)
+),
+by_date AS (
+    SELECT participant_id, visit_date, coalesce(min(named_id), min(own_id)) AS visit_id
+    FROM owned WHERE NOT label_only AND visit_date IS NOT NULL
+    GROUP BY participant_id, visit_date HAVING count(DISTINCT named_id) <= 1
+),
+dated AS (
+    SELECT o.*, coalesce(o.named_id, d.visit_id) AS found_id
+    FROM owned o LEFT JOIN by_date d USING (participant_id, visit_date)
+),
+by_number AS (
+    SELECT participant_id, visit_number, coalesce(min(found_id), min(own_id)) AS visit_id
+    FROM dated WHERE NOT label_only AND visit_number IS NOT NULL
+    GROUP BY participant_id, visit_number HAVING count(DISTINCT found_id) <= 1
+)
+SELECT e.*,
+    coalesce(e.found_id, CASE WHEN e.visit_date IS NULL THEN n.visit_id END, CASE WHEN NOT e.label_only THEN e.own_id END)
+        AS visit_id,
+    e.rank::BIGINT * 100000000 + coalesce(e.line, 0) AS precedence,
+    t.content_hash AS transcript_hash, t.turns AS transcript_turns, a.content_hash AS audio_hash, u.turns AS file_turns,
+    t.age AS header_age, t.sex AS header_sex, t.education AS header_education, t.race AS header_race,
+    t.diagnosis AS header_diagnosis, t.mmse AS header_mmse
+FROM dated e
+LEFT JOIN by_number n USING (participant_id, visit_number)
+LEFT JOIN internal.files t ON t.file = e.transcript_file
+LEFT JOIN internal.files a ON a.file = e.audio_file
+LEFT JOIN internal.files u ON u.file = e.turns_file

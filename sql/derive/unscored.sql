@@ -1,0 +1,39 @@
+-- The visits whose inputs differ from those of a model's last score. Features follow from the samples and the
+-- model's versions, so the key needs only the samples and how many of their features are there.
+WITH sampled AS (
+    SELECT visit_id, sum(md5_number_lower(concat(task, '|', transcript_hash, '|', audio_key, '|', language))) AS samples
+    FROM internal.samples WHERE superseded_at IS NULL GROUP BY visit_id
+),
+featured AS (
+    SELECT visit_id, count(*) AS features
+    FROM (FROM internal.feature_history WHERE superseded_at IS NULL)
+    SEMI JOIN (FROM internal.versions WHERE family || '@' || version IN $views::VARCHAR[]) USING (family, version)
+    GROUP BY visit_id
+),
+measured AS (
+    SELECT visit_id, string_agg(lower(name) || '=' || value, '|' ORDER BY lower(name)) AS covariates
+    FROM measures WHERE lower(name) IN [lower(covariate) FOR covariate IN $covariates::VARCHAR[]] GROUP BY visit_id
+),
+own AS (
+    SELECT v.participant_id, visit_id, v.visit_date, v.visit_number,
+        visit_id IN (
+            SELECT visit_id FROM internal.problems
+            WHERE superseded_at IS NULL AND (origin IN ('voices', 'words') OR origin IN $views::VARCHAR[])
+        ) AS failed,
+        md5_number_lower(concat(
+            v.participant_id, '|', v.visit_date, '|', v.visit_number, '|', v.age, '|', v.sex, '|', v.education, '|',
+            v.race, '|', samples, '|', features, '|', covariates, '|', failed
+        )) AS own_key
+    FROM (FROM internal.visits WHERE superseded_at IS NULL) v
+    JOIN sampled USING (visit_id) LEFT JOIN featured USING (visit_id) LEFT JOIN measured USING (visit_id)
+),
+keyed AS (
+    SELECT participant_id, visit_id, failed,
+        md5(concat(own_key, CASE WHEN $history THEN concat(
+            '|', sum(own_key) OVER (PARTITION BY participant_id ORDER BY visit_date, visit_number),
+            '|', l.earlier_diagnosis, l.earlier_diagnosis_years, '|', l.earlier_mmse, l.earlier_mmse_years
+        ) END)) AS input_key
+    FROM own LEFT JOIN (FROM internal.visit_labels WHERE superseded_at IS NULL) l USING (visit_id)
+)
+FROM keyed
+ANTI JOIN (FROM internal.scores WHERE model_id = $model_id AND superseded_at IS NULL) USING (visit_id, input_key)

@@ -1,0 +1,37 @@
+"""Where things lie in a cohort's folder."""
+
+from pathlib import Path
+
+from cogspeech.core.errors import CogspeechError
+
+
+class Workspace:
+    def __init__(self, root: str | Path) -> None:
+        self.root = Path(root).expanduser().resolve()
+        self.settings_file = self.root / "cogspeech.toml"
+        self.database = self.root / "cohort.duckdb"
+        self.feature_repo = self.root / "feature_repo"
+        self.models = self.root / "models"
+        self.reports = self.root / "reports"
+        self.exports = self.root / "exports"
+        self.nights = self.root / "nights.jsonl"  # a line for each nightly run; it names no participant
+        private = self.root / ".cogspeech"
+        self.lock = private / "lock"
+        self.staging = private / "staging"  # computed values that are not yet published
+        self.scratch = private / "scratch"  # the working copy and spill files, emptied by each writer
+        self.prefect = private / "prefect"
+
+    def require(self) -> "Workspace":
+        """This workspace, if it has been made."""
+        if not self.settings_file.is_file() and not self.database.is_file():
+            raise CogspeechError(
+                f"{self.root} is not a workspace. Make one with `cogspeech init DIR`, or name yours with -w DIR."
+            )
+        for path in (self.settings_file, self.database):
+            if not path.is_file():
+                raise CogspeechError(f"{path} is missing. Restore it, or run `cogspeech init` to make a new one.")
+        return self
+
+    def portable(self, path: Path) -> str:
+        """A path as it is remembered: relative if it lies inside, so that the workspace can be moved."""
+        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)

@@ -1,0 +1,106 @@
+"""Deriving the cohort's visits, labels and samples from the rows of all its sources."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from cogspeech.core.records import Demographics, Recording, Sample, Transcript, Turn
+from cogspeech.store.database import Database, script
+from cogspeech.store.features import assign_values
+from cogspeech.store.writer import Writer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+HISTORIES = ("visits", "measures", "labels", "visit_labels", "samples", "sample_files")
+
+
+def settle(writer: Writer, window_days: int) -> None:
+    """Bring the histories into line with what the sources now say."""
+    writer.execute(f"SET VARIABLE window_days = {int(window_days)}")
+    writer.execute(f"CREATE OR REPLACE TEMP TABLE merged_rows AS {script('derive/rows')}")
+    writer.execute(f"CREATE OR REPLACE TEMP TABLE merged_tasks AS {script('derive/tasks')}")
+    writer.execute(f"CREATE OR REPLACE TEMP TABLE current_visits AS {script('derive/visits')}")
+    for history in HISTORIES:
+        writer.record(
+            f"internal.{history}", "FROM current_visits" if history == "visits" else script(f"derive/{history}")
+        )
+    doubts = " UNION ALL ".join(f"FROM ({script(f'derive/{name}')})" for name in ("disagreements", "recording_doubts"))
+    writer.record("internal.problems", doubts, "origin = 'sources'")
+    for temporary in ("merged_rows", "merged_tasks", "current_visits"):
+        writer.execute(f"DROP TABLE {temporary}")
+    assign_values(writer)
+
+
+def changes(writer: Writer) -> dict[str, int]:
+    """How many visits and labels this change adds, corrects and removes."""
+    query = """
+        SELECT count(*) FILTER (came AND NOT went), count(*) FILTER (came AND went), count(*) FILTER (went AND NOT came)
+        FROM (
+            SELECT bool_or(known_at = $1) AS came, bool_or(superseded_at IS NOT DISTINCT FROM $1) AS went
+            FROM {} WHERE known_at = $1 OR superseded_at = $1 GROUP BY {}
+        )"""
+    keys = {"visits": "visit_id", "samples": "visit_id, task", "labels": "participant_id, label_date, visit_number"}
+    return {
+        f"{change} {name}": count
+        for name, key in keys.items()
+        for change, count in zip(
+            ("new", "changed", "removed"),
+            writer.rows(query.format(f"internal.{name}", key), [writer.now])[0],
+            strict=True,
+        )
+    }
+
+
+def label_matches(database: Database) -> list[tuple[str, int]]:
+    """How many visits have each label from their own day, from a nearby day, or not at all."""
+    return database.rows(
+        """SELECT format(CASE WHEN NOT labelled THEN 'visits with no {}' WHEN own THEN 'visits with their own {}'
+            ELSE 'visits with a nearby {}' END, label) AS what, count(*)
+        FROM (
+            SELECT unnest(['diagnosis', 'MMSE']) AS label,
+                unnest([diagnosis IS NOT NULL, mmse IS NOT NULL]) AS labelled,
+                unnest([diagnosis_date, mmse_date]) IS NOT DISTINCT FROM visit_date AS own
+            FROM visits
+        ) GROUP BY label, what ORDER BY lower(label), what DESC"""
+    )
+
+
+def recording(path: str, turns: str | None, channel: int | None) -> Recording:
+    return Recording(path, None if turns is None else tuple(Turn(*turn) for turn in json.loads(turns)), channel)
+
+
+def load_samples(database: Database, keys: list[tuple[str, str]], words: bool) -> Iterator[tuple[Sample, str | None]]:
+    """The samples of these visits and tasks in order, each with the hash that its sound file must have."""
+    rows = database.rows(
+        """SELECT task, t.body, f.path, s.turns, s.channel, s.audio_hash, v.age, v.sex, v.education, v.race
+        FROM (SELECT unnest($1::VARCHAR[]) AS visit_id, unnest($2::VARCHAR[]) AS task,
+            unnest(range(len($1))) AS place) k
+        JOIN (FROM internal.samples WHERE superseded_at IS NULL) s USING (visit_id, task)
+        JOIN (FROM internal.visits WHERE superseded_at IS NULL) v USING (visit_id)
+        LEFT JOIN (FROM internal.sample_files WHERE superseded_at IS NULL AND role = 'audio') f USING (visit_id, task)
+        LEFT JOIN (FROM internal.transcripts WHERE $3) t USING (transcript_hash)
+        ORDER BY place""",
+        [[visit_id for visit_id, _ in keys], [task for _, task in keys], words],
+    )
+    for task, body, path, turns, channel, audio_hash, *person in rows:
+        transcript = Transcript.from_json(body) if body else None
+        yield (
+            Sample(task, transcript, recording(path, turns, channel) if path else None, Demographics(*person)),
+            audio_hash,
+        )
+
+
+def samples_at(database: Database, as_of: datetime, visit_ids: Sequence[str] | None = None) -> pd.DataFrame:
+    """The `visit_id` and `task` of the samples known at a time, each participant's in the order of their visits."""
+    return database.frame(
+        """WITH visits AS (FROM internal.visits WHERE known_at <= $1 AND $1 < coalesce(superseded_at, 'infinity'))
+        SELECT visit_id, task FROM internal.samples s JOIN visits v USING (visit_id)
+        WHERE s.known_at <= $1 AND $1 < coalesce(s.superseded_at, 'infinity')
+            AND ($2::VARCHAR[] IS NULL OR visit_id IN (SELECT unnest($2::VARCHAR[])))
+        ORDER BY v.participant_id, v.visit_date, v.visit_number, visit_id, task""",
+        [as_of, visit_ids],
+    )

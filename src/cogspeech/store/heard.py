@@ -1,0 +1,67 @@
+"""The turns and words that were found in recordings which came without them."""
+
+from typing import NamedTuple
+
+from cogspeech.core.records import Recording, Transcript
+from cogspeech.store.cohort import recording
+from cogspeech.store.database import literal
+from cogspeech.store.sources import TranscriptRow, store_transcripts
+from cogspeech.store.staging import Staging
+from cogspeech.store.writer import Writer
+
+# For each step: the input hash of a sample, and which samples need it.
+NEEDS = {
+    "voices": ("audio_hash", "speakers IN ('mixed', 'guess', 'one voice')"),
+    "words": ("audio_key", "audio_key IS NOT NULL AND t.path IS NULL"),
+}
+
+
+class Unheard(NamedTuple):
+    input_hash: str
+    recording: Recording
+    audio_hash: str
+
+
+def find_unheard(writer: Writer, step: str, version: str) -> list[Unheard]:
+    """Fill the table `gaps` with the samples that need a step, and give each recording that has not failed once."""
+    input_hash, needed = NEEDS[step]
+    writer.execute(
+        f"""CREATE OR REPLACE TEMP TABLE gaps AS FROM (
+            SELECT {literal(f"{step}_{version}")} AS work, visit_id, task, {input_hash} AS input_hash, a.path,
+                CASE WHEN {step != "voices"} THEN turns END AS turns, channel, audio_hash
+            FROM (FROM internal.samples WHERE superseded_at IS NULL)
+            JOIN (FROM internal.sample_files WHERE superseded_at IS NULL AND role = 'audio') a USING (visit_id, task)
+            LEFT JOIN (FROM internal.sample_files WHERE superseded_at IS NULL AND role = 'transcript') t
+                USING (visit_id, task)
+            WHERE {needed}
+        ) ANTI JOIN (FROM internal.heard WHERE step = $1 AND version = $2) USING (input_hash)""",
+        [step, version],
+    )
+    rows = writer.rows(
+        """SELECT DISTINCT ON (input_hash) input_hash, path, turns, channel, audio_hash
+        FROM gaps ANTI JOIN (FROM internal.failures WHERE NOT may_pass) USING (work, input_hash)
+        ORDER BY input_hash, path"""
+    )
+    return [Unheard(input_hash, recording(*sound), audio_hash) for input_hash, *sound, audio_hash in rows]
+
+
+def store_heard(writer: Writer, staging: Staging, step: str, version: str) -> int:
+    """Take in a step's staged results, in place of those of other versions, and count them."""
+    count = 0
+    for file in staging.files(f"{step}_{version}"):
+        results = dict(writer.rows("SELECT input_hash, result FROM read_parquet(?, hive_partitioning = false)", [file]))
+        if step == "words":
+            transcripts = {key: TranscriptRow.of(Transcript.from_json(body)) for key, body in results.items()}
+            store_transcripts(writer, transcripts.values())
+            results = {key: row.transcript_hash for key, row in transcripts.items()}
+        with writer.shaped(
+            "found", "internal.heard", [(step, key, version, result) for key, result in results.items()]
+        ):
+            scope = f"step = {literal(step)} AND input_hash IN (SELECT input_hash FROM found)"
+            count += writer.record("internal.heard", "FROM found", scope)
+    return count
+
+
+def forget_voices(writer: Writer) -> int:
+    """Drop every guess at whose voice is whose, and count them."""
+    return writer.record("internal.heard", "FROM internal.heard WHERE false", "step = 'voices'")

@@ -1,0 +1,33 @@
+"""The open problems."""
+
+from collections.abc import Iterable
+
+from cogspeech.core.records import Problem
+from cogspeech.store.database import Database, literal
+from cogspeech.store.writer import Writer
+
+FIELDS = ", ".join(Problem._fields)
+
+
+def record_problems(writer: Writer, origin: str, problems: Iterable[Problem]) -> None:
+    """Make these the open problems of one origin, a source or a step, and close its others."""
+    with writer.shaped("found", "internal.problems", [(origin, *problem) for problem in problems]):
+        writer.record("internal.problems", "FROM found", f"origin = {literal(origin)}")
+
+
+def new_problems(writer: Writer) -> list[Problem]:
+    """The problems that this change opens. One that only moved to another line is not new."""
+    query = f"""
+        SELECT DISTINCT {FIELDS} FROM internal.problems new
+        WHERE known_at = $1 AND NOT EXISTS (
+            FROM internal.problems old
+            WHERE old.superseded_at = $1 AND old.path = new.path AND old.message = new.message
+                AND old.visit_id IS NOT DISTINCT FROM new.visit_id
+                AND old.participant_id IS NOT DISTINCT FROM new.participant_id
+        )
+        ORDER BY set_aside DESC, path, line"""
+    return [Problem(*row) for row in writer.rows(query, [writer.now])]
+
+
+def open_problem_count(database: Database) -> int:
+    return database.value("SELECT count(*) FROM problems")
