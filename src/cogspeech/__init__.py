@@ -1,1 +1,17 @@
-"""Feature store and batch scoring for longitudinal studies of speech and cognition."""
+"""Feature store and batch scoring for longitudinal studies of speech and cognition. For research, not diagnosis."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cogspeech.cohort import Cohort, extract
+    from cogspeech.core.errors import CogspeechError
+
+__all__ = ["CogspeechError", "Cohort", "extract"]
+
+
+def __getattr__(name: str) -> object:
+    """Load the interface when it is first used, so that workers and the command line import only what they need."""
+    if name not in __all__:
+        raise AttributeError(f"module 'cogspeech' has no attribute {name!r}")
+    return getattr(import_module("cogspeech.cohort"), name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -125,6 +126,39 @@ class Family:
         models = [resource.name for resource in self.resources]
         tables = [_data_hash(name) for name in self.data]
         return digest([self.name, self.revision, parameters, models, tables, self.upstream(), self.dtype], 8)
+
+
+class Version(NamedTuple):
+    """One version of a family, as it is stored and as workers are asked for it."""
+
+    family: str
+    id: str
+    parameters: Parameters
+
+    def __str__(self) -> str:
+        return f"{self.family}@{self.id}"
+
+    @property
+    def view(self) -> str:
+        """Its name in SQL and in Feast."""
+        return f"{self.family}_{self.id}"
+
+    @classmethod
+    def of(cls, family: Family, settings: Settings) -> Version:
+        """The version that this installation gives under these settings."""
+        parameters = json.loads(json.dumps(family.parameters(settings)))
+        return cls(family.name, family.version(parameters), parameters)
+
+    def load(self) -> Family:
+        from cogspeech.features.registry import get_family
+
+        return get_family(self.family)
+
+    def is_computable(self) -> bool:
+        """Whether this installation still gives the same values."""
+        from cogspeech.features.registry import family_names
+
+        return self.family in family_names() and self.load().version(self.parameters) == self.id
 
 
 @cache

@@ -1,0 +1,24 @@
+"""The nightly job."""
+
+from prefect import flow
+
+from cogspeech.flows.context import in_session, step
+from cogspeech.flows.features import features_flow
+from cogspeech.flows.scoring import scoring_flow
+from cogspeech.steps.ingest import ingest
+from cogspeech.steps.nights import logged_night
+from cogspeech.steps.session import Session
+
+
+@flow(name="nightly")
+def nightly_flow(workspace: str) -> None:
+    """Read the sources again, compute and score what is new, and publish all of it at once."""
+
+    def work(session: Session) -> None:
+        with logged_night(session.workspace, session.counts):
+            step("ingest", lambda: ingest(session))
+            features_flow(workspace)
+            scoring_flow(workspace, computed=True)
+            step("publish", session.publish)
+
+    in_session(workspace, "run", work)

@@ -1,0 +1,176 @@
+"""The Prefect server that flows report to: the one that is configured, else one of our own on loopback."""
+
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+
+from filelock import FileLock
+
+from cogspeech.core.errors import CogspeechError
+from cogspeech.core.workspace import Workspace
+
+HOST = "127.0.0.1"
+USUAL_PORT = 4200
+START_S = 180
+STOP_S = 10
+SILENT = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+}
+
+
+@contextmanager
+def prefect_api(workspace: Workspace, *, lasting: bool = False, port: int | None = None) -> Iterator[str]:
+    """Point Prefect at a server for the length of the block, and give its address.
+
+    A `lasting` server of our own also fires schedules and shows its pages. Enter this before importing
+    Prefect, which reads the environment once.
+    """
+    workspace.prefect.mkdir(parents=True, exist_ok=True)
+    own = {"PREFECT_HOME": str(workspace.prefect)}
+    with (
+        _environment(SILENT | own | {"PREFECT_LOGGING_LEVEL": os.environ.get("PREFECT_LOGGING_LEVEL", "INFO")}),
+        ExitStack() as stack,
+    ):
+        if address := os.environ.get("PREFECT_API_URL"):
+            own["PREFECT_API_URL"] = address
+        else:
+            own |= stack.enter_context(_own_server(workspace, lasting, port))
+            stack.enter_context(_environment(own | {"no_proxy": f"{HOST},{os.environ.get('no_proxy', '')}"}))
+        stack.enter_context(_client_settings(own))
+        yield own["PREFECT_API_URL"]
+
+
+@contextmanager
+def _environment(values: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in values}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            os.environ.pop(name) if value is None else os.environ.update({name: value})
+
+
+@contextmanager
+def _client_settings(values: dict[str, str]) -> Iterator[None]:
+    import logging
+
+    from prefect import settings
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    with settings.temporary_settings({getattr(settings, name): value for name, value in values.items()}):
+        for handler in logging.getLogger().handlers + logging.getLogger("prefect").handlers:
+            if type(handler).__name__ == "PrefectConsoleHandler":
+                handler.setLevel(logging.CRITICAL)  # the steps tell the user what matters
+        try:
+            yield
+        finally:
+            APILogWorker.drain_all(timeout=STOP_S)
+            EventsWorker.drain_all(timeout=STOP_S)
+
+
+@contextmanager
+def _own_server(workspace: Workspace, lasting: bool, port: int | None) -> Iterator[dict[str, str]]:
+    home = workspace.prefect
+    with ExitStack() as stack:
+        with FileLock(home / "start.lock"):  # two servers must not set up one database at once
+            listener = stack.enter_context(_listen(port, lasting))
+            password = _password(home)
+            process = stack.enter_context(_process(home, listener, password, lasting))
+            import prefect  # noqa: F401  (while the server starts)
+
+            _wait_until_ready(process, listener.getsockname()[1], home)
+        yield {"PREFECT_API_URL": f"http://{HOST}:{listener.getsockname()[1]}/api", "PREFECT_API_AUTH_STRING": password}
+
+
+def _listen(port: int | None, lasting: bool) -> socket.socket:
+    if port is None and lasting:
+        with suppress(OSError):
+            return socket.create_server((HOST, USUAL_PORT))
+    try:
+        return socket.create_server((HOST, port or 0))
+    except (OSError, OverflowError) as error:
+        raise CogspeechError(f"Port {port} cannot be used ({error}). Choose another with --port.") from None
+
+
+def _password(home: Path) -> str:
+    """Other users of this machine can reach loopback too, and a Prefect server runs what it is told to."""
+    file = home / "password"
+    if not file.exists() or not file.read_text():
+        file.write_text(f"cogspeech:{secrets.token_urlsafe()}")
+    return file.read_text()
+
+
+@contextmanager
+def _process(home: Path, listener: socket.socket, password: str, lasting: bool) -> Iterator[subprocess.Popen[bytes]]:
+    from importlib.metadata import version
+
+    ready = home / "ready"
+    if not ready.exists():  # a first start that was killed leaves a database that is half set up
+        for part in home.glob("prefect.db*"):
+            part.unlink()
+    settings = {
+        "PREFECT_SERVER_API_AUTH_STRING": password,
+        "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(not ready.exists() or ready.read_text() != version("prefect")),
+        "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
+        "PREFECT_UI_ENABLED": str(lasting),
+        "PREFECT_UI_API_URL": "/api",
+        "PREFECT_UI_STATIC_DIRECTORY": str(home / "ui"),
+        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+    }
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "cogspeech.flows.server_process",
+        str(listener.fileno()),
+        "lasting" * lasting,
+    ]
+    with (home / "server.log").open("wb") as output:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            pass_fds=[listener.fileno()],
+            env=os.environ | settings,
+        )
+    try:
+        yield process
+    finally:
+        try:
+            process.communicate(timeout=STOP_S)  # closing its input tells it to stop
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+
+
+def _wait_until_ready(process: subprocess.Popen[bytes], port: int, home: Path) -> None:
+    from importlib.metadata import version
+
+    deadline = time.monotonic() + START_S
+    while process.poll() is None and time.monotonic() < deadline:
+        connection = HTTPConnection(HOST, port, timeout=1)
+        try:
+            connection.request("GET", "/api/health")
+            connection.getresponse()
+        except (OSError, HTTPException):
+            continue
+        finally:
+            connection.close()
+        (home / "ready").write_text(version("prefect"))
+        return
+    raise CogspeechError(
+        f"The Prefect server did not start; {home / 'server.log'} says why. Check the free space, or delete "
+        f"{home}, which holds only the history of flow runs."
+    )

@@ -1,0 +1,3 @@
+from cogspeech.cli.main import main
+
+main()

@@ -1,0 +1,149 @@
+"""A function for each command: it calls, prints, and gives the problems that the command opened."""
+
+from __future__ import annotations
+
+import logging
+import os
+import shlex
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from cogspeech.cli.printing import print_frame, print_rows
+from cogspeech.cohort import Cohort
+from cogspeech.core.records import Problem
+from cogspeech.core.workspace import Workspace
+from cogspeech.steps.messages import summary
+
+log = logging.getLogger(__name__)
+SHOWN_PREDICTIONS = 10
+
+
+def demo(options: Namespace) -> None:
+    cohort = Cohort(options.folder or ("demo" if options.workspace == "." else options.workspace))
+    predictions = cohort.demo()
+    print("\nThe night's predictions. The data are synthetic, and say nothing about clinical accuracy.\n")
+    print_frame(predictions.drop(columns="visit_id").round({"mmse": 1, "mmse_low": 1, "mmse_high": 1}))
+    program = sys.argv[0] if sys.argv[0].startswith(".venv") else "cogspeech"
+    call = f"  {program} -w {shlex.quote(os.path.relpath(cohort.workspace.root))}"
+    print(f"\nTry next:\n{call} status")
+    print(f'{call} sql "SELECT * FROM predictions ORDER BY visit_date DESC LIMIT 5"')
+    print(f"{call} compare --target ad")
+    print(f'{call} schedule --cron "0 2 * * *"')
+
+
+def init(options: Namespace) -> None:
+    workspace = Cohort(options.folder or options.workspace).init().workspace
+    print(f"The workspace is ready, and its settings are in {workspace.settings_file}.")
+    print(f"Next: cogspeech -w {shlex.quote(os.path.relpath(workspace.root))} ingest MANIFEST_OR_FOLDER")
+
+
+def ingest(options: Namespace) -> list[Problem]:
+    cohort = Cohort(options.workspace)
+    print_frame(cohort.ingest(options.paths, forget=options.forget, dry_run=options.dry_run))
+    if options.dry_run:
+        log.info("This was a dry run: nothing was written.")
+    return cohort.problems
+
+
+def features(options: Namespace) -> list[Problem]:
+    cohort = Cohort(options.workspace)
+    print_frame(cohort.features(options.family))
+    return cohort.problems
+
+
+def _dataset(options: Namespace) -> dict[str, Any]:
+    return {
+        "views": options.view,
+        "covariates": options.covariate,
+        "as_of": options.as_of,
+        "visits_before": options.visits_before,
+    }
+
+
+def train(options: Namespace) -> list[Problem]:
+    cohort = Cohort(options.workspace)
+    print_frame(cohort.train(options.target, options.recipe, **_dataset(options)))
+    _say_if_synthetic(cohort)
+    return cohort.problems
+
+
+def compare(options: Namespace) -> list[Problem]:
+    from cogspeech.cli.comparison import print_comparison
+
+    cohort = Cohort(options.workspace)
+    extras = {
+        name: getattr(options, name)
+        for name in ("test_set", "backtest", "leave_site_out", "ablation", "learning_curve")
+    }
+    print_comparison(cohort, cohort.compare(options.target, options.recipe, **_dataset(options), **extras))
+    _say_if_synthetic(cohort)
+    return cohort.problems
+
+
+def promote(options: Namespace) -> None:
+    cohort = Cohort(options.workspace)
+    print_frame(cohort.promote(options.model))
+    _say_if_synthetic(cohort)
+
+
+def score(options: Namespace) -> list[Problem]:
+    return _predict(Cohort(options.workspace), Cohort.score)
+
+
+def run(options: Namespace) -> list[Problem]:
+    return _predict(Cohort(options.workspace), Cohort.run)
+
+
+def _predict(cohort: Cohort, method: Any) -> list[Problem]:
+    predictions = method(cohort)
+    print_frame(
+        predictions.drop(columns="participant_id").round({"mmse": 1, "mmse_low": 1, "mmse_high": 1}), SHOWN_PREDICTIONS
+    )
+    print(f"Done: {summary(cohort.counts)}.")
+    if not predictions.empty:
+        _say_if_synthetic(cohort)
+    return cohort.problems
+
+
+def _say_if_synthetic(cohort: Cohort) -> None:
+    from cogspeech.core.settings.file import load_settings
+
+    if load_settings(cohort.workspace.settings_file).study.synthetic:
+        print("The data are synthetic.")
+
+
+def schedule(options: Namespace) -> None:
+    Cohort(options.workspace).schedule(options.cron, options.flow, timezone=options.timezone, port=options.port)
+
+
+def sql(options: Namespace) -> None:
+    from cogspeech.steps.query import query
+
+    text = sys.stdin.read() if options.query == "-" else options.query
+    print_rows(*query(Workspace(options.workspace).require(), text), options.format)
+
+
+def status(options: Namespace) -> None:
+    from cogspeech.steps.query import status
+
+    print_rows(*status(Workspace(options.workspace).require()))
+
+
+def resources(options: Namespace) -> None:
+    print_frame(Cohort(options.workspace).resources())
+
+
+def extract(options: Namespace) -> list[Problem]:
+    from cogspeech.steps.extract import extract
+    from cogspeech.steps.feature_table import check_output
+
+    output = Path(options.output)
+    check_output(output)
+    table = extract(options.paths, options.family, options.task, options.workers, options.settings)
+    table.write(output)
+    log.info(
+        "Wrote %d features of %d files to %s.", sum(len(names) for names, _ in table.blocks), len(table.files), output
+    )
+    return table.problems

@@ -1,0 +1,37 @@
+"""The entry point: run a command and turn its outcome into an exit status."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from cogspeech.cli.parser import build_parser
+
+DONE, FAILED, WRONG_CALL, SET_ASIDE, INTERRUPTED = 0, 1, 2, 3, 130
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    options = build_parser().parse_args(arguments)
+
+    from cogspeech.cli import commands
+    from cogspeech.core.errors import CogspeechError, UsageError
+    from cogspeech.steps.messages import log_failure, log_to_stderr
+
+    log_to_stderr()
+    try:
+        problems = getattr(commands, options.command.replace("-", "_"))(options)
+        sys.stdout.flush()
+    except CogspeechError as error:
+        log_failure(error)
+        return WRONG_CALL if isinstance(error, UsageError) else FAILED
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader, such as head, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return DONE
+    return SET_ASIDE if any(problem.set_aside for problem in problems or ()) else DONE
+
+
+def main() -> NoReturn:
+    sys.exit(run())

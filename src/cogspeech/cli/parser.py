@@ -1,0 +1,108 @@
+"""The commands and their options."""
+
+from argparse import Action, ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+
+EPILOG = """\
+exit status: 0 done; 3 done, but new input was set aside; 1 failed, and nothing changed; 2 wrong call.
+New here? Run `cogspeech demo`. For research, not diagnosis."""
+TARGETS = ("ad", "mmse", "stage")
+
+
+class _Version(Action):
+    def __call__(self, parser: ArgumentParser, *_: object) -> None:  # type: ignore[override]
+        from importlib.metadata import version
+
+        print(f"cogspeech {version('cogspeech')}")
+        parser.exit()
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError("it must be a whole number from 1")
+    return int(text)
+
+
+def _repeated(parser: ArgumentParser, option: str, text: str, metavar: str = "NAME") -> None:
+    parser.add_argument(option, action="append", default=[], metavar=metavar, help=f"{text}; may be repeated")
+
+
+def _dataset_options(parser: ArgumentParser) -> None:
+    _repeated(parser, "--view", "a feature view to learn from, in place of the recipe's", "NAME[@VERSION]")
+    _repeated(parser, "--covariate", "a measure to learn from as well")
+    parser.add_argument(
+        "--as-of", metavar="TIME", help="use only what the store knew then (ISO; UTC unless it has a zone)"
+    )
+    parser.add_argument("--visits-before", metavar="DATE", help="use only the visits before this date")
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="cogspeech",
+        description="Features and scores for studies that follow people's speech over years.",
+        epilog=EPILOG,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("-w", "--workspace", default=".", metavar="DIR", help="the cohort's folder (default: this one)")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, text: str) -> ArgumentParser:
+        return commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
+
+    demo = command("demo", "make a synthetic cohort and run everything on it")
+    demo.add_argument("folder", nargs="?", metavar="DIR", help="a new folder (default: demo)")
+
+    init = command("init", "make a workspace with a commented cogspeech.toml")
+    init.add_argument("folder", nargs="?", metavar="DIR", help="the folder (default: the one that -w names)")
+
+    ingest = command("ingest", "read manifests, clinical tables or folders, and remember them for `run`")
+    ingest.add_argument("paths", nargs="*", metavar="PATH", help="with none, read the known sources again")
+    ingest.add_argument("--dry-run", action="store_true", help="show what would happen, and change nothing")
+    _repeated(ingest, "--forget", "stop reading a source, and retire what only it said", "PATH")
+
+    features = command("features", "compute the features that the store lacks")
+    _repeated(features, "--family", "a family to compute, in place of the default set")
+
+    train = command("train", "train a model from a point-in-time dataset")
+    train.add_argument("--target", choices=TARGETS, help="default: ad and mmse")
+    train.add_argument("--recipe", metavar="NAME", help="default: default")
+    _dataset_options(train)
+
+    compare = command("compare", "evaluate recipes and controls on the same folds")
+    compare.add_argument("--target", choices=TARGETS, help="default: ad, or mmse where there is no diagnosis")
+    _repeated(compare, "--recipe", "a recipe to evaluate, in place of ours and each paper's best")
+    _dataset_options(compare)
+    splits = compare.add_mutually_exclusive_group()
+    splits.add_argument("--test-set", action="store_true", help="test on the visits whose split is test")
+    splits.add_argument("--backtest", metavar="DATE", help="train before this date and test from it on")
+    splits.add_argument("--leave-site-out", action="store_true", help="test on each site in turn")
+    compare.add_argument("--ablation", action="store_true", help="also leave out each feature group")
+    compare.add_argument("--learning-curve", action="store_true", help="also train on parts of the cohort")
+
+    command("promote", "make a model the one that scores its target").add_argument("model", metavar="MODEL")
+    command("score", "score the visits that are new or changed")
+    command("run", "the nightly job: read the sources again, compute features, score and report")
+
+    schedule = command("schedule", "run a flow on a schedule, until interrupted")
+    schedule.add_argument("--cron", required=True, help='when, such as "0 2 * * *"')
+    schedule.add_argument("--flow", choices=("nightly", "training"), default="nightly")
+    schedule.add_argument("--timezone", metavar="ZONE", help="such as Europe/Rome (default: this machine's)")
+    schedule.add_argument("--port", type=int, help="of the Prefect server on loopback (default: 4200, or any free one)")
+
+    sql = command("sql", "query the store, read-only")
+    sql.add_argument("query", metavar="QUERY", help="SQL, or - to read it from standard input")
+    sql.add_argument("--format", choices=("table", "csv", "json"), default="table")
+
+    command("status", "show what the store holds and what is waiting")
+    command("resources", "download the models now, for a machine that will be offline")
+
+    extract = command("extract", "compute features for files, with no workspace")
+    extract.add_argument("paths", nargs="+", metavar="PATH", help="transcripts, recordings, or folders of them")
+    extract.add_argument("-o", "--output", required=True, metavar="FILE", help="a .csv or .parquet file")
+    _repeated(extract, "--family", "a family to compute, in place of the default set")
+    extract.add_argument("--task", metavar="NAME", help="default: cookie_theft, with a file's gems pooled")
+    extract.add_argument("--workers", type=_positive, metavar="N", help="processes (default: one per core)")
+    extract.add_argument(
+        "--settings", metavar="FILE", help="a cogspeech.toml, for pictures, norms or labels of your own"
+    )
+    return parser

@@ -1,0 +1,235 @@
+"""A workspace, with a method for each command."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from cogspeech.cohort.arguments import Names, Paths, listed
+from cogspeech.core.errors import UsageError
+from cogspeech.core.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from cogspeech.core.records import Problem
+    from cogspeech.steps.request import Request
+    from cogspeech.steps.session import Session
+    from cogspeech.store.database import Table
+
+NEW_PREDICTIONS = """
+    SELECT participant_id, visit_id, visit_date, ad_probability, mmse, mmse_low, mmse_high, stage, status, reason
+    FROM predictions WHERE scored_at = ? ORDER BY participant_id, visit_date, visit_number"""
+
+
+class Cohort:
+    """The workspace in a folder.
+
+    A method either publishes all its changes or raises `CogspeechError` and changes nothing.
+    Times with no zone are UTC.
+
+    Attributes
+    ----------
+    counts : dict
+        What the last change did, such as ``{"new visits": 3}``.
+    problems : list of Problem
+        The problems that the last change opened.
+    """
+
+    def __init__(self, folder: str | Path = ".") -> None:
+        self.workspace = Workspace(folder)
+        self.counts: dict[str, int] = {}
+        self.problems: list[Problem] = []
+
+    def __repr__(self) -> str:
+        return f"Cohort({str(self.workspace.root)!r})"
+
+    @contextmanager
+    def _session(self, command: str, dry_run: bool = False) -> Iterator[Session]:
+        from cogspeech.steps.session import open_session
+
+        with open_session(self.workspace.require(), command, dry_run=dry_run) as session:
+            yield session
+        self.counts, self.problems = session.counts, session.problems
+
+    @contextmanager
+    def _flow(self, command: str) -> Iterator[Session]:
+        """A session in which flows run."""
+        from cogspeech.flows.server import prefect_api
+
+        with self._session(command) as session, prefect_api(self.workspace):
+            from cogspeech.flows.context import joined
+
+            with joined(session):
+                yield session
+
+    def init(self) -> Self:
+        """Make the workspace, or the parts that it lacks."""
+        from cogspeech.steps.init import init
+
+        init(self.workspace)
+        return self
+
+    def demo(self) -> pd.DataFrame:
+        """Fill an empty folder with a synthetic cohort, train, run a later night, and return its predictions."""
+        from cogspeech.cohort.demo import demo
+
+        return demo(self)
+
+    def ingest(self, *paths: Paths, forget: Paths = (), dry_run: bool = False) -> pd.DataFrame:
+        """Read and remember manifests, clinical tables or folders, and drop the sources in `forget`.
+
+        With neither, read all the sources again. Returns how many visits, samples and labels are new, changed and
+        removed, and how many visits have a label of their own, a nearby one or none.
+        """
+        from cogspeech.steps.ingest import ingest, overview
+
+        with self._session("ingest", dry_run) as session:
+            ingest(session, [path for given in paths for path in listed(given)], listed(forget))
+            return _frame(overview(session))
+
+    def features(self, families: Names = ()) -> pd.DataFrame:
+        """Compute what the store lacks of these families, or of the standing set, and try failed files again."""
+        from cogspeech.steps.compute import compute_features
+
+        with self._session("features") as session:
+            return _frame(compute_features(session, listed(families), retry=True))
+
+    def dataset(
+        self,
+        recipe: str | None = None,
+        *,
+        views: Names = (),
+        covariates: Names = (),
+        as_of: str | date | None = None,
+        visits_before: str | date | None = None,
+    ) -> pd.DataFrame:
+        """The dataset that `train` would be given: a row for each visit, with its features and labels."""
+        from cogspeech.steps.request import build_dataset, checked_recipe
+
+        request = _request(views, covariates, as_of, visits_before)
+        with self._session("dataset") as session:
+            return build_dataset(session, [checked_recipe(recipe, None)], request).frame
+
+    def train(
+        self,
+        target: str | None = None,
+        recipe: str | None = None,
+        *,
+        views: Names = (),
+        covariates: Names = (),
+        as_of: str | date | None = None,
+        visits_before: str | date | None = None,
+    ) -> pd.DataFrame:
+        """Train a model for ``ad``, ``mmse`` or ``stage``, by default for the first two, and return its scores."""
+        from cogspeech.steps.request import checked_recipe, checked_target
+        from cogspeech.store.models import summaries
+
+        request = _request(views, covariates, as_of, visits_before)
+        checked_recipe(recipe, checked_target(target) if target else None)  # before Prefect takes seconds to start
+        with self._flow("train") as session:
+            from cogspeech.flows.training import training_flow
+
+            training_flow(str(self.workspace.root), target, recipe, **vars(request))
+            return _frame(summaries(session.store, session.trained))
+
+    def compare(
+        self,
+        target: str | None = None,
+        recipes: Names = (),
+        *,
+        views: Names = (),
+        covariates: Names = (),
+        as_of: str | date | None = None,
+        visits_before: str | date | None = None,
+        test_set: bool = False,
+        backtest: str | date | None = None,
+        leave_site_out: bool = False,
+        ablation: bool = False,
+        learning_curve: bool = False,
+    ) -> pd.DataFrame:
+        """Evaluate recipes and controls on the same splits, and return a row for each recipe and metric.
+
+        The splits are folds of participants, unless one of `test_set` (the visits whose ``split`` is ``test``),
+        `backtest` (the visits from that date on) or `leave_site_out` is given.
+        """
+        from cogspeech.steps.compare import Protocol, compare
+        from cogspeech.steps.request import parse_date
+
+        chosen = [name for name, on in (("test_set", test_set), ("backtest", backtest), ("site", leave_site_out)) if on]
+        if len(chosen) > 1:
+            raise UsageError("Choose one of a test set, a backtest and leaving a site out.")
+        protocol = Protocol(
+            chosen[0] if chosen else "folds", parse_date(backtest, "--backtest"), ablation, learning_curve
+        )
+        request = _request(views, covariates, as_of, visits_before)
+        with self._session("compare") as session:
+            return _frame(compare(session, target, listed(recipes), request, protocol))
+
+    def promote(self, model_id: str) -> pd.DataFrame:
+        """Make a model the one that scores its target, and return it beside the one that it replaces."""
+        from cogspeech.steps.train import promote
+
+        with self._session("promote") as session:
+            return _frame(promote(session, model_id))
+
+    def score(self) -> pd.DataFrame:
+        """Score the visits that are new or changed, and return their predictions."""
+        from cogspeech.steps.score import score
+
+        with self._session("score") as session:
+            score(session)
+            return session.store.frame(NEW_PREDICTIONS, [session.store.now])
+
+    def run(self) -> pd.DataFrame:
+        """Run the nightly job, and return the predictions that it made."""
+        with self._flow("run") as session:
+            from cogspeech.flows.nightly import nightly_flow
+
+            nightly_flow(str(self.workspace.root))
+            return session.store.frame(NEW_PREDICTIONS, [session.store.now])
+
+    def schedule(
+        self, cron: str, flow: str = "nightly", *, timezone: str | None = None, port: int | None = None
+    ) -> None:
+        """Serve the ``nightly`` or the ``training`` flow at the times that `cron` gives, until interrupted."""
+        from cogspeech.flows.schedule import serve
+
+        serve(self.workspace.require(), cron, flow, timezone, port)
+
+    def sql(self, query: str, parameters: list[object] | dict[str, object] | None = None) -> pd.DataFrame:
+        """Run a query on the published store, read-only."""
+        from cogspeech.store.database import Database, users_query
+
+        with Database(self.workspace.require().database) as database, users_query():
+            return database.frame(query, parameters or ())
+
+    def status(self) -> pd.DataFrame:
+        """What the store holds, and what is waiting."""
+        from cogspeech.steps.query import status
+
+        return _frame(status(self.workspace.require()))
+
+    def resources(self) -> pd.DataFrame:
+        """Download now all that would be downloaded on first use. This needs no workspace."""
+        from cogspeech.steps.resources import fetch_resources
+
+        return _frame(fetch_resources(self.workspace))
+
+
+def _frame(table: Table) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(table.rows, columns=table.columns)
+
+
+def _request(views: Names, covariates: Names, as_of: str | date | None, visits_before: str | date | None) -> Request:
+    from cogspeech.steps.request import Request, parse_date, parse_time
+
+    named = tuple(view.lower() for view in listed(views))
+    return Request(
+        named, listed(covariates), parse_time(as_of, "--as-of"), parse_date(visits_before, "--visits-before")
+    )

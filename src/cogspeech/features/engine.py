@@ -1,0 +1,124 @@
+"""Computing families for a batch of samples. This is what a worker runs."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cogspeech.core.errors import CogspeechError, InputError
+from cogspeech.core.files import file_hash
+from cogspeech.core.records import ENGLISH, Problem, Sample
+from cogspeech.features.family import Analysis, Family, Version
+
+_column_names: dict[str, list[str]] = {}
+
+
+class Job(NamedTuple):
+    """A sample, and the views (``family_version``) to compute for it."""
+
+    sample: Sample
+    views: tuple[str, ...]
+    audio_hash: str | None = None  # the hash that the sound file must still have
+
+
+class Computed(NamedTuple):
+    """One job's values by view, NaN for NULL, and a problem for each view that failed."""
+
+    values: dict[str, np.ndarray]
+    problems: dict[str, Problem]
+
+
+def column_names(version: Version) -> list[str]:
+    if version.view not in _column_names:
+        _column_names[version.view] = [column.name for column in version.load().columns(version.parameters)]
+    return _column_names[version.view]
+
+
+def applies(version: Version, sample: Sample) -> bool:
+    """Whether a family has anything to say about a sample."""
+    family = version.load()
+    tasks = family.tasks(version.parameters)
+    needed = {"transcript": sample.transcript, "audio": sample.recording, "demographics": sample}[family.inputs[0]]
+    return needed is not None and sample.task not in family.skips and (tasks is None or sample.task in tasks)
+
+
+def check_unchanged(path: str, audio_hash: str | None) -> None:
+    """Refuse a sound file whose values would be kept under the hash of another."""
+    if audio_hash is not None and file_hash(path) != audio_hash:
+        raise InputError(path, "changed_file", "The file has changed since it was ingested. Ingest it again.")
+
+
+def compute_batch(versions: Sequence[Version], jobs: Sequence[Job]) -> list[Computed]:
+    """Compute each job's views with one parse and one decode. A sample that fails costs only itself."""
+    wanted = {view for job in jobs for view in job.views}
+    by_view = {version.view: version for version in versions if version.view in wanted}
+    for version in by_view.values():
+        if not version.is_computable():
+            raise CogspeechError(
+                f"A worker has other code or models than this program, so it cannot compute {version}. "
+                "Install the same cogspeech on every worker, and restart them."
+            )
+    families = {view: version.load() for view, version in by_view.items()}
+    analyses = [Analysis(job.sample, wanted=tuple(families[view].name for view in job.views)) for job in jobs]
+    _parse(
+        [
+            analysis
+            for analysis, job in zip(analyses, jobs, strict=True)
+            if any(_reads(families[view], job.sample) for view in job.views)
+        ]
+    )
+    analyses.reverse()  # each is popped, so that one decoded recording is in memory at a time
+    return [_compute(job, analyses.pop(), by_view, families) for job in jobs]
+
+
+def _reads(family: Family, sample: Sample) -> bool:
+    return family.inputs[0] == "transcript" and sample.transcript is not None and sample.transcript.language == ENGLISH
+
+
+def _parse(analyses: Sequence[Analysis]) -> None:
+    if not analyses:
+        return
+    from cogspeech.features.text.parse import parse_batch
+
+    try:
+        parses = parse_batch([analysis.sample.transcript for analysis in analyses if analysis.sample.transcript])
+    except InputError:
+        return  # each sample is then parsed alone, and the one at fault is found
+    for analysis, parse in zip(analyses, parses, strict=True):
+        analysis.parsed = parse
+
+
+def _compute(job: Job, analysis: Analysis, versions: Mapping[str, Version], families: Mapping[str, Family]) -> Computed:
+    computed = Computed({}, {})
+    by_input: dict[str, list[str]] = defaultdict(list)
+    for view in job.views:
+        by_input[families[view].inputs[0]].append(view)
+    for kind, views in by_input.items():
+        try:
+            if job.sample.recording and any("audio" in families[view].inputs for view in views):
+                check_unchanged(job.sample.recording.path, job.audio_hash)
+            for view in views:
+                if kind == "transcript" and not _reads(families[view], job.sample):
+                    computed.values[view] = np.full(len(column_names(versions[view])), np.nan, families[view].dtype)
+                else:
+                    _compute_view(analysis, versions[view], families[view], computed)
+        except InputError as error:
+            computed.problems.update({view: error.problem for view in views if view not in computed.values})
+    return computed
+
+
+def _compute_view(analysis: Analysis, version: Version, family: Family, computed: Computed) -> None:
+    names = column_names(version)
+    try:
+        given = family.compute(analysis, version.parameters)
+        values = np.array(given if isinstance(given, np.ndarray) else list(map(given.get, names)), family.dtype)
+        values = values.reshape(len(names))
+    except (CogspeechError, OSError, ImportError):
+        raise
+    except Exception as error:
+        message = f"The family {family.name} failed on it ({error!r}). Check the file; if it is sound, report this."
+        computed.problems[version.view] = Problem("", None, "feature_error", message)
+    else:
+        values[np.isinf(values)] = np.nan
+        computed.values[version.view] = values

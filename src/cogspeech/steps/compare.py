@@ -1,0 +1,57 @@
+"""Comparing recipes and controls on the same folds."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from cogspeech.models.registry import control_names, default_comparison
+from cogspeech.steps.request import Request, build_dataset, checked_recipe, checked_target
+from cogspeech.steps.session import Session
+from cogspeech.steps.train import with_views
+from cogspeech.store.database import Table
+from cogspeech.store.models import store_evaluation
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """How visits are split, and what is measured besides the overall scores."""
+
+    name: str = "folds"  # or test_set, backtest, site
+    test_after: date | None = None
+    ablation: bool = False
+    learning_curve: bool = False
+
+
+def compare(
+    session: Session, target_name: str | None, names: Sequence[str], request: Request, protocol: Protocol
+) -> Table:
+    """Store and return the overall scores. The default target is ``ad`` where it can be, else ``mmse``."""
+    from cogspeech.models import comparison
+
+    target = checked_target(target_name or _likely_target(session, names))
+    recipes = [checked_recipe(name, target) for name in dict.fromkeys(names or default_comparison(target))]
+    controls = [checked_recipe(name, target) for name in control_names(target)]
+    dataset = build_dataset(session, [*recipes, *controls], request)
+    evaluation = comparison.compare(
+        [with_views(recipe, request) for recipe in recipes],
+        target,
+        dataset.frame,
+        session.settings,
+        protocol=protocol.name,
+        test_after=protocol.test_after,
+        ablation=protocol.ablation,
+        learning_curve=protocol.learning_curve,
+        map_tasks=session.cluster.map,
+    )
+    run_id = store_evaluation(session.store, evaluation, protocol.name)
+    for note in evaluation.notes:
+        log.info("%s", note)
+    return session.store.table("FROM internal.evaluations WHERE run_id = ? ORDER BY rowid", [run_id])
+
+
+def _likely_target(session: Session, names: Sequence[str]) -> str:
+    diagnosed = session.store.value("SELECT count(diagnosis) FROM visits")
+    return "ad" if diagnosed and all("ad" in checked_recipe(name, None).targets for name in names) else "mmse"

@@ -1,0 +1,76 @@
+"""The result of `extract`, and the files that it is written to."""
+
+from __future__ import annotations
+
+import csv
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from cogspeech.core.cells import as_text
+from cogspeech.core.errors import CogspeechError, UsageError
+from cogspeech.core.files import replacing
+from cogspeech.core.records import Problem
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+OUTPUT_SUFFIXES = (".csv", ".parquet")
+
+
+class FeatureTable(NamedTuple):
+    """A row for each file that was read: a matrix for each family, by its ``family__feature`` names."""
+
+    files: list[str]
+    blocks: list[tuple[list[str], np.ndarray]]
+    problems: list[Problem]
+
+    def frame(self) -> pd.DataFrame:
+        import pandas as pd
+
+        blocks = (pd.DataFrame(values, columns=names, copy=False) for names, values in self.blocks)
+        frame = pd.concat([pd.DataFrame({"file": self.files}), *blocks], axis=1)
+        frame.attrs["problems"] = self.problems
+        return frame
+
+    def write(self, output: Path) -> None:
+        try:
+            with replacing(output) as path:
+                (self._write_csv if output.suffix.lower() == ".csv" else self._write_parquet)(path)
+        except OSError as error:
+            raise CogspeechError(f"{output} cannot be written ({error}). Choose another place.") from None
+
+    def _write_csv(self, path: Path) -> None:
+        with path.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
+            csv.writer(file, lineterminator="\n").writerow(
+                ["file", *(name for names, _ in self.blocks for name in names)]
+            )
+            first_cell = csv.writer(file, lineterminator="")
+            for row, name in enumerate(self.files):
+                first_cell.writerow([str(as_text(name)).replace("\r", " ").replace("\n", " ")])
+                numbers = (
+                    values[row].tolist() if values.dtype == np.float64 else values[row] for _, values in self.blocks
+                )
+                cells = "".join(f",{','.join(map(str, block))}" for block in numbers)
+                file.write(f"{cells},".replace("nan", "").replace(".0,", ",")[:-1] + "\n")
+
+    def _write_parquet(self, path: Path) -> None:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        columns = {"file": pa.array(self.files, pa.string())}
+        for names, values in self.blocks:
+            kind = pa.float32() if values.dtype == np.float32 else pa.float64()
+            for name, column in zip(names, np.ascontiguousarray(values.T), strict=True):
+                known = np.packbits(~np.isnan(column), bitorder="little")
+                columns[name] = pa.Array.from_buffers(kind, len(column), [pa.py_buffer(known), pa.py_buffer(column)])
+        pq.write_table(pa.table(columns), path, use_dictionary=False, write_statistics=False)
+
+
+def check_output(output: Path) -> None:
+    """Refuse, before any work, a place that the result cannot go."""
+    if output.suffix.lower() not in OUTPUT_SUFFIXES:
+        raise UsageError(f"The output {output} must end in {' or '.join(OUTPUT_SUFFIXES)}.")
+    if not output.parent.is_dir():
+        raise UsageError(f"The folder {output.parent} does not exist. Make it, or choose another output.")

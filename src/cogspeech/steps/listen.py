@@ -1,0 +1,81 @@
+"""Finding whose voice, and which words, are in recordings that came without turns or a transcript."""
+
+import json
+import logging
+from collections.abc import Callable
+from functools import partial
+
+from cogspeech.core.errors import InputError, has_extra
+from cogspeech.core.files import digest
+from cogspeech.core.records import Problem, Recording
+from cogspeech.core.settings.speech import SpeechSettings
+from cogspeech.features.engine import check_unchanged
+from cogspeech.steps.session import Session
+from cogspeech.steps.workers import CRASH, progress, run_batches
+from cogspeech.store.cohort import settle
+from cogspeech.store.failures import Failure, record_failures
+from cogspeech.store.heard import Unheard, find_unheard, forget_voices, store_heard
+from cogspeech.store.staging import Staging
+
+log = logging.getLogger(__name__)
+Hear = Callable[[Recording], str | None]
+
+
+def listen(session: Session, *, words: bool) -> None:
+    """Separate the voices of recordings with no turns and, for `words`, transcribe those with no transcript."""
+    from cogspeech.features.audio import recognition, voices
+
+    speech = session.settings.speech
+    if speech.separate_voices:
+        session.count(
+            "recordings checked for a second voice", _hear(session, "voices", digest(voices.VERSION, 8), _turns)
+        )
+    elif forget_voices(session.store):
+        settle(session.store, session.settings.study.label_window_days)
+    if words and speech.transcribe:
+        version = digest(recognition.recogniser_version(speech), 8)
+        if has_extra("asr"):
+            session.count("recordings transcribed", _hear(session, "words", version, partial(_transcript, speech)))
+        elif unheard := find_unheard(session.store, "words", version):
+            log.info("%d recordings have no transcript. Install the asr extra to have them transcribed.", len(unheard))
+
+
+def _hear(session: Session, step: str, version: str, hear: Hear) -> int:
+    store, staging, work = session.store, Staging(session.store), f"{step}_{version}"
+    taken = store_heard(store, staging, step, version)
+    unheard = find_unheard(store, step, version)
+    failures = []
+    results = run_batches(
+        session.cluster if unheard else None, partial(_hear_batch, hear), ([item] for item in unheard)
+    )
+    for item, result in progress(results, len(unheard), f"Finding {step}", "recording"):
+        if isinstance(result, list):
+            staging.add(work, item.input_hash, result[0])
+        else:
+            failures.append(Failure(work, item.input_hash, result or CRASH))
+    record_failures(store, {work: step}, failures)
+    if taken + store_heard(store, staging, step, version):
+        settle(store, session.settings.study.label_window_days)
+    return len(unheard) - len(failures)
+
+
+def _hear_batch(hear: Hear, batch: list[Unheard]) -> list[list[str | None] | Problem]:
+    [item] = batch
+    try:
+        check_unchanged(item.recording.path, item.audio_hash)
+        return [[hear(item.recording)]]
+    except InputError as error:
+        return [error.problem]
+
+
+def _turns(recording: Recording) -> str | None:
+    from cogspeech.features.audio.voices import separate
+
+    turns = separate(recording).turns
+    return None if turns is None else json.dumps(turns)
+
+
+def _transcript(settings: SpeechSettings, recording: Recording) -> str:
+    from cogspeech.features.audio.recognition import transcribe
+
+    return transcribe(recording, settings).to_json()

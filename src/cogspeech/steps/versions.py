@@ -1,0 +1,24 @@
+"""Which models score, and the feature versions that they pin."""
+
+from collections.abc import Iterable
+
+from cogspeech.core.settings import Settings
+from cogspeech.features.family import Version
+from cogspeech.store.database import Database
+from cogspeech.store.features import stored_versions
+from cogspeech.store.models import WORDS, ModelRecord, find_model, promoted_models
+
+
+def scoring_models(database: Database, settings: Settings) -> list[ModelRecord]:
+    """The promoted models, and the frozen ones that score beside them."""
+    frozen = [find_model(database, model_id) for model_id in settings.study.frozen_models]
+    records = [*promoted_models(database).values(), *frozen]
+    return list({record.model_id: record for record in records if not record.retired}.values())
+
+
+def pinned_versions(database: Database, records: Iterable[ModelRecord]) -> list[Version]:
+    """The versions that these models learned from."""
+    stored = stored_versions(database)
+    return [
+        stored[view] for view in dict.fromkeys(view for record in records for view in record.views) if view != WORDS
+    ]

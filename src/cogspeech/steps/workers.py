@@ -1,0 +1,143 @@
+"""Running batches of work in other processes, so that native code that crashes costs only the item at fault."""
+
+from __future__ import annotations
+
+import pickle
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from cogspeech.core.records import Problem
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+CRASH = Problem(
+    "",
+    None,
+    "crash",
+    "The process that read it crashed twice, or ran out of memory. Save the file again in another format.",
+)
+
+
+class Pool(Protocol):
+    """Processes that run functions."""
+
+    @property
+    def size(self) -> int: ...
+
+    def submit(self, function: Callable[[bytes], bytes], payload: bytes) -> Future[bytes]: ...
+
+    def crashed(self, error: BaseException) -> bool:
+        """Whether this error means that a process died."""
+
+
+def cores() -> int:
+    from loky import cpu_count
+
+    return cpu_count()
+
+
+class Processes:
+    """Local processes, for work that takes less time than a Dask cluster takes to start."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def submit(self, function: Callable[[bytes], bytes], payload: bytes) -> Future[bytes]:
+        # Unlike the standard library's pools, loky does not run the user's script again in each process.
+        from loky import BrokenProcessPool, get_reusable_executor
+
+        try:
+            return get_reusable_executor(self.size, timeout=5, env=ONE_THREAD).submit(function, payload)
+        except BrokenProcessPool:  # it broke just now; the next one is new
+            return self.submit(function, payload)
+
+    def crashed(self, error: BaseException) -> bool:
+        from loky.process_executor import TerminatedWorkerError
+
+        return isinstance(error, TerminatedWorkerError)
+
+
+def _call(payload: bytes) -> bytes:
+    # Passed as bytes, because Dask would otherwise walk through every record of a batch.
+    function, batch = pickle.loads(payload)
+    return pickle.dumps(function(batch), pickle.HIGHEST_PROTOCOL)
+
+
+def run_batches(
+    pool: Pool | None,
+    function: Callable[[list[Item]], Sequence[Result]],
+    batches: Iterable[list[Item]],
+) -> Iterator[tuple[Item, Result | None]]:
+    """Give each item with its result as batches finish, or with None if it crashes a process even on its own.
+
+    With no pool the work is done in this process.
+    """
+    if pool is None:
+        for batch in batches:
+            yield from zip(batch, function(batch), strict=True)
+        return
+
+    def submit(batch: list[Item]) -> Future[bytes]:
+        return pool.submit(_call, pickle.dumps((function, batch), pickle.HIGHEST_PROTOCOL))
+
+    def results(future: Future[bytes]) -> Sequence[Result] | None:
+        error = future.exception()
+        return None if error and pool.crashed(error) else pickle.loads(future.result())
+
+    waiting, running, suspects = iter(batches), dict[Future[bytes], list[Item]](), []
+    try:
+        while True:
+            running |= {submit(batch): batch for batch in islice(waiting, max(2 * pool.size - len(running), 0))}
+            if not running:
+                break
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                batch = running.pop(future)
+                if (found := results(future)) is None:
+                    suspects.append(batch)
+                else:
+                    yield from zip(batch, found, strict=True)
+    finally:
+        for future in running:
+            future.cancel()
+    while suspects:  # one at a time, so that a crash has only one possible cause
+        batch = suspects.pop()
+        found = results(submit(batch))
+        if found is None and len(batch) == 1:
+            found = results(submit(batch))
+        if found is not None:
+            yield from zip(batch, found, strict=True)
+        elif len(batch) == 1:
+            yield batch[0], None
+        else:
+            suspects += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+
+
+def batched(items: Iterable[Item], cost: Callable[[Item], float], budget: float) -> Iterator[list[Item]]:
+    """Runs of items, each ending as soon as its cost reaches the budget."""
+    batch: list[Item] = []
+    spent = 0.0
+    for item in items:
+        batch.append(item)
+        spent += cost(item)
+        if spent >= budget:
+            yield batch
+            batch, spent = [], 0.0
+    if batch:
+        yield batch
+
+
+def progress(items: Iterable[Any], total: int, title: str, unit: str) -> tqdm:
+    """A progress bar on a terminal; in a log, a line for each minute of a long job."""
+    from tqdm import tqdm
+
+    pace = 0.2 if sys.stderr.isatty() else 60
+    return tqdm(
+        items, title, total, leave=False, unit=unit, delay=pace, mininterval=pace, maxinterval=pace, smoothing=0.05
+    )
