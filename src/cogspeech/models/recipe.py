@@ -16,13 +16,19 @@ A dataset has one row per visit. Its columns are:
 ``<task>__sample__<fact>``
     What abstention rests on, never predictors: ``word_count`` (NaN with no transcript), ``has_audio``, ``language``,
     ``origin`` ("manual", a recogniser's name, or None), ``speech_s``, ``snr_db`` and ``clipped_share``.
+
+An estimator's X holds the keys and the columns of its recipe's views and tasks. Labels and sample facts are gone, an
+unusable transcript or recording is NaN, and a text covariate has become 0/1 columns ``measures__<covariate>=<value>``.
+With `history`, X also has the columns that `cogspeech.models.history` derives, so every row stands alone.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from functools import partial
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator
@@ -44,7 +50,9 @@ class Recipe:
         The families that it learns from, and ``utterances`` for the words themselves. ``--view`` replaces them.
     build : callable
         Gives an unfitted scikit-learn estimator for a target and a seed. Its X is the dataset, as a DataFrame; its y
-        is 0 or 1 for ``ad``, the score for ``mmse`` and the stage's name for ``stage``.
+        is 0 or 1 for ``ad``, the score for ``mmse`` and the stage's name for ``stage``. It must be picklable: see
+        `builder`. The estimator may offer ``contributions(X)``, a frame of each column's effect on each row, and
+        ``attention(X)``, a JSON-ready value for each row.
     tasks : tuple of str, optional
         The tasks that it learns from; by default all that the cohort has.
     history : bool
@@ -53,6 +61,12 @@ class Recipe:
         A baseline that recipes must beat.
     extra : str, optional
         The package extra that it needs.
+    compared : tuple of {"ad", "mmse", "stage"}
+        The targets for which a bare ``compare`` runs it.
+    slow : bool
+        A fit takes seconds, so ``train`` draws no learning curve.
+    trusted : tuple of str
+        Full names of the types that its stored estimator holds, besides its own class, ours and scikit-learn's.
     """
 
     name: str
@@ -64,3 +78,15 @@ class Recipe:
     history: bool = False
     control: bool = False
     extra: str | None = None
+    compared: tuple[Target, ...] = ()
+    slow: bool = False
+    trusted: tuple[str, ...] = ()
+
+
+def builder(location: str, **parameters: Any) -> Callable[[Target, int], BaseEstimator]:
+    """A `Recipe.build` that imports ``"module:Class"`` when called, and passes it target, seed and `parameters`."""
+    return partial(_build, location, parameters)
+
+
+def _build(location: str, parameters: dict[str, Any], target: Target, seed: int) -> BaseEstimator:
+    return resolve_name(location)(target=target, seed=seed, **parameters)

@@ -10,4 +10,5 @@ class TrainingSettings:
     """How models are trained and compared."""
 
     seed: int = option(0, "Seed of the folds and the learners.", between=(0, 2**31))
-    folds: int = option(5, "Folds of participants.", between=(2, 20))
+    folds: int = option(5, "Folds of participants.", between=(3, 20))
+    repeats: int = option(3, "How often `compare` deals the participants into new folds.", between=(1, 100))

@@ -1,0 +1,238 @@
+"""A trained model: it scores visits, notices drift, and is saved and loaded."""
+
+import json
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+from zipfile import BadZipFile
+from zlib import error as ZlibError
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+from cogspeech.core.errors import CogspeechError
+from cogspeech.models.calibration import Calibration, calibrate
+from cogspeech.models.columns import AUDIO, parse
+from cogspeech.models.drivers import drivers
+from cogspeech.models.evaluation import Evaluation
+from cogspeech.models.fitting import check_recipe, chunks
+from cogspeech.models.inputs import NOUNS, Inputs, Prepared
+from cogspeech.models.recipe import Recipe, Target
+from cogspeech.models.reference import Reference
+from cogspeech.models.registry import get_recipe
+from cogspeech.models.screening import SampleFacts
+from cogspeech.models.storage import load_estimators, save_estimators, type_name
+from cogspeech.models.targets import STAGES, outputs, stage_index
+
+FORMAT = 1
+DESCRIPTION, ESTIMATORS, PARTICIPANTS = "model.json", "estimators.npz", "participants.json"
+OUT_OF_FOLD = {"visit_id": object, "participant_id": object, "fold": int} | dict.fromkeys(
+    ("truth", "predicted", "low", "high"), float
+)
+NOTABLE_CLIPPING = 0.01
+
+
+@dataclass(frozen=True)
+class Fit:
+    """An estimator, with all that was learned about it from the same participants."""
+
+    estimator: BaseEstimator
+    calibrations: list[Calibration]
+    probes: dict[str, float]
+    usual: list[float]  # the 1st, 50th and 99th percentile of held-out scores, on the unbounded scale
+
+
+@dataclass(frozen=True)
+class Model:
+    """The final fit of a recipe, its fold fits, and which fold each participant was in.
+
+    Attributes
+    ----------
+    recipe : str
+    target : {"ad", "mmse", "stage"}
+    evaluation : Evaluation
+        Cross-validated scores, beside those of the controls.
+    out_of_fold : DataFrame
+        For each visit learned from: visit_id, participant_id, fold, truth, predicted, low and high. A stage is given
+        by its index. Empty in a model that was saved without participants.
+    """
+
+    recipe: str
+    target: Target
+    inputs: Inputs
+    final: Fit
+    fold_fits: list[Fit]
+    reference: Reference
+    evaluation: Evaluation
+    out_of_fold: pd.DataFrame
+    trusted: tuple[str, ...] = ()
+
+    @property
+    def visit_ids(self) -> list[str]:
+        return self.out_of_fold["visit_id"].tolist()
+
+    @property
+    def history(self) -> bool:
+        """Whether scoring a visit needs the participant's earlier visits in the dataset."""
+        return self.inputs.history
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        families = (parse(column).family for column in self.inputs.columns)
+        return tuple(dict.fromkeys(family for family in families if family != "measures"))
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(source.task for source in self.inputs.sources))
+
+    @property
+    def covariates(self) -> tuple[str, ...]:
+        return tuple(name.feature for name in map(parse, self.inputs.columns) if name.family == "measures")
+
+    def score(self, dataset: pd.DataFrame) -> pd.DataFrame:
+        """Score each row, by the fold fit that never saw the participant if they were in training.
+
+        Returns
+        -------
+        DataFrame
+            In the dataset's order: visit_id, status, reason, value, low, high, stage, fold, flags, drivers, attention.
+        """
+        prepared, fold, count = self.inputs.prepare(dataset), self._folds(dataset), len(dataset)
+        value, low, high, stage = np.full((4, count), np.nan)
+        flags = self._input_flags(dataset, prepared)
+        explained: list[list[dict[str, Any]]] = [[] for _ in range(count)]
+        attention: list[str | None] = [None] * count
+        for number, fit in enumerate([self.final, *self.fold_fits], -1):
+            for rows in chunks(np.flatnonzero(prepared.usable & (fold == number))):
+                X = prepared.X.take(rows).reset_index(drop=True)
+                predicted, level = outputs(fit.estimator, X, self.target)
+                if self.target == "stage":
+                    stage[rows] = predicted
+                else:
+                    given = prepared.present[rows], prepared.follow_up[rows]
+                    value[rows], low[rows], high[rows] = calibrate(fit.calibrations, self.target, level, *given)
+                below, above = level < fit.usual[0] - 1e-9, level > fit.usual[2] + 1e-9
+                poor, good = (below, above) if self.target == "mmse" else (above, below)
+                unusual = self.reference.unusual(self.inputs, X)
+                for flag, marked in (("unusually_poor", poor), ("unusually_good", good), ("unusual_speech", unusual)):
+                    for row in rows[marked]:
+                        flags[row].append(flag)
+                found = drivers(fit.estimator, X, self.target, level, fit.probes, fit.usual[1])
+                for row, own in zip(rows, found, strict=True):
+                    explained[row] = own
+                if hasattr(fit.estimator, "attention"):
+                    for row, weights in zip(rows, fit.estimator.attention(X), strict=True):
+                        attention[row] = weights if isinstance(weights, str | None) else json.dumps(weights)
+        if self.target == "mmse":
+            stage = stage_index(value)
+        return pd.DataFrame(
+            {
+                "visit_id": dataset["visit_id"].to_numpy(),
+                "status": np.where(prepared.usable, "scored", "abstained").astype(object),
+                "reason": prepared.reasons,
+                "value": value,
+                "low": low,
+                "high": high,
+                "stage": pd.Series([None if np.isnan(index) else STAGES[int(index)] for index in stage], dtype=object),
+                "fold": pd.Series(fold, dtype="Int64").where(prepared.usable & (fold >= 0)),
+                "flags": pd.Series(flags, dtype=object),
+                "drivers": pd.Series(explained, dtype=object),
+                "attention": pd.Series(attention, dtype=object),
+            }
+        )
+
+    def drift(self, dataset: pd.DataFrame) -> pd.DataFrame:
+        """The features and recording facts on which these visits differ from the training visits.
+
+        Returns
+        -------
+        DataFrame
+            feature, shift (in training SDs), p_value (adjusted for all the features tested, under 0.01) and n (visits).
+        """
+        return self.reference.drift(self.inputs, dataset, self.inputs.prepare(dataset).X, self._folds(dataset) >= 0)
+
+    def _folds(self, dataset: pd.DataFrame) -> np.ndarray:
+        """Each row's fold, or -1 for a participant who was not in training."""
+        known = dict(zip(self.out_of_fold["participant_id"], self.out_of_fold["fold"], strict=True))
+        people = dataset["participant_id"]
+        names = zip(dataset.get("seen_as", people), people, strict=True)
+        return np.array([known.get(former, known.get(person, -1)) for former, person in names], dtype=int)
+
+    def _input_flags(self, dataset: pd.DataFrame, prepared: Prepared) -> list[list[str]]:
+        marks = [(fault.flag, fault.rows) for fault in prepared.faults]
+        for source, present in zip(self.inputs.sources, prepared.present.T, strict=True):
+            own = [fault.rows for fault in prepared.faults if fault[:2] == (source.task, source.modality)]
+            marks.append((f"no_{NOUNS[source.modality]}", ~present & ~np.any(own, axis=0)))
+            if source.modality == AUDIO:
+                clipped = SampleFacts(dataset, source.task).clipped_share > NOTABLE_CLIPPING
+                marks.append(("some_clipping", present & clipped))
+        flags: list[list[str]] = [[] for _ in range(len(dataset))]
+        for flag, rows in marks:
+            for row in np.flatnonzero(rows):
+                if flag not in flags[row]:
+                    flags[row].append(flag)
+        return flags
+
+    def save(self, folder: str | Path, with_participants: bool = True) -> None:
+        """Write the model's files. Without participants it keeps the final fit alone, and no id."""
+        folder = Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        fits = [self.final, *(self.fold_fits if with_participants else [])]
+        reference = {field.name: getattr(self.reference, field.name) for field in fields(Reference)}
+        save_estimators(folder / ESTIMATORS, [reference, *(fit.estimator for fit in fits)], self.trusted)
+        description = {
+            "format": FORMAT,
+            "recipe": self.recipe,
+            "target": self.target,
+            "inputs": self.inputs.to_json(),
+            "fits": [[list(map(asdict, fit.calibrations)), fit.probes, fit.usual] for fit in fits],
+            "evaluation": self.evaluation.to_json(),
+        }
+        (folder / DESCRIPTION).write_text(json.dumps(description), encoding="utf-8")
+        if with_participants:
+            listed = json.dumps(self.out_of_fold.to_dict("list"), ensure_ascii=False)
+            (folder / PARTICIPANTS).write_text(listed, encoding="utf-8")
+        else:
+            (folder / PARTICIPANTS).unlink(missing_ok=True)
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        """Read what `save` wrote. No code in the folder is run, and only the recipe's own types are built."""
+        try:
+            return cls._load(Path(folder))
+        except (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError, BadZipFile, ZlibError) as error:
+            raise CogspeechError(
+                f"{folder} is not a whole cogspeech model ({error}). Copy it again, or train a new one."
+            ) from None
+
+    @classmethod
+    def _load(cls, folder: Path) -> Self:
+        stored = json.loads((folder / DESCRIPTION).read_bytes())
+        if stored["format"] != FORMAT:
+            raise CogspeechError(
+                f"The model in {folder} has format {stored['format']}, and this cogspeech reads {FORMAT}. "
+                "Use the version that made it, or train a new one."
+            )
+        recipe, target = get_recipe(stored["recipe"]), stored["target"]
+        check_recipe(recipe, target)
+        trusted = trusted_types(recipe, target)
+        reference, *estimators = load_estimators(folder / ESTIMATORS, trusted)
+        final, *fold_fits = [
+            Fit(estimator, [Calibration(**own) for own in calibrations], probes, usual)
+            for estimator, (calibrations, probes, usual) in zip(estimators, stored["fits"], strict=True)
+        ]
+        # Fold fits without their participants would score those people in-sample, so the file must be there.
+        listed = json.loads((folder / PARTICIPANTS).read_bytes()) if fold_fits else {}
+        out_of_fold = pd.DataFrame(listed, columns=list(OUT_OF_FOLD)).astype(OUT_OF_FOLD)
+        if not out_of_fold["fold"].isin(range(len(fold_fits))).all():
+            raise ValueError("a participant's fold has no fit")
+        inputs, evaluation = Inputs.from_json(stored["inputs"]), Evaluation.from_json(stored["evaluation"])
+        return cls(
+            recipe.name, target, inputs, final, fold_fits, Reference(**reference), evaluation, out_of_fold, trusted
+        )
+
+
+def trusted_types(recipe: Recipe, target: Target) -> tuple[str, ...]:
+    """What the installed recipe says that its estimator holds. A model's own files have no say in it."""
+    return type_name(type(recipe.build(target, 0))), *recipe.trusted

@@ -1,0 +1,1 @@
+"""What each recipe declares. These modules import no heavy library; their estimators live in `estimators`."""

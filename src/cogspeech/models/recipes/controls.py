@@ -1,0 +1,62 @@
+"""Baselines that a recipe must beat before its score says anything about speech."""
+
+from cogspeech.models.recipe import TARGETS, Recipe, builder
+from cogspeech.models.recipes.ours import VIEWS
+
+MAJORITY = Recipe(
+    name="majority",
+    description="Always the commonest class.",
+    targets=("ad", "stage"),
+    views=(),
+    build=builder("cogspeech.models.estimators.controls:Constant"),
+    control=True,
+)
+MEAN = Recipe(
+    name="mean",
+    description="Always the mean MMSE.",
+    targets=("mmse",),
+    views=(),
+    build=builder("cogspeech.models.estimators.controls:Constant"),
+    control=True,
+)
+AGE_ONLY = Recipe(
+    name="age_only",
+    description="Logistic or ridge regression on age.",
+    targets=TARGETS,
+    views=("demographic",),
+    build=builder("cogspeech.models.estimators.controls:Demographic", features=("age",)),
+    control=True,
+)
+DEMOGRAPHICS = Recipe(
+    name="demographics",
+    description="Logistic or ridge regression on age, sex, education and race.",
+    targets=TARGETS,
+    views=("demographic",),
+    build=builder("cogspeech.models.estimators.controls:Demographic"),
+    control=True,
+)
+SILENCE_ONLY = Recipe(
+    name="silence_only",
+    description="The default model on the recording outside speech, which exposes a microphone or site effect.",
+    targets=TARGETS,
+    views=("background",),
+    build=builder("cogspeech.models.estimators.stack:Stack", families=("background",)),
+    control=True,
+)
+CARRY_FORWARD = Recipe(
+    name="carry_forward",
+    description="The participant's last MMSE, or the mean where there is none.",
+    targets=("mmse",),
+    views=(),
+    build=builder("cogspeech.models.estimators.controls:CarryForward"),
+    history=True,
+    control=True,
+)
+SHUFFLED_LABELS = Recipe(
+    name="shuffled_labels",
+    description="The default model, trained after the participants have swapped labels.",
+    targets=TARGETS,
+    views=VIEWS,
+    build=builder("cogspeech.models.estimators.controls:Shuffled"),
+    control=True,
+)

@@ -1,0 +1,77 @@
+"""Which transcripts and recordings are fit to be learned from or scored."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cogspeech.core.records import FLUENCY_TASKS, MANUAL
+from cogspeech.core.settings.scoring import ScoringSettings
+from cogspeech.models.columns import AUDIO, TEXT, matrix
+
+MACHINE = "machine"
+FACTS = ("word_count", "has_audio", "speech_s", "snr_db", "clipped_share")
+
+
+class Fault(NamedTuple):
+    """Why some visits' transcript or recording of one task is left out."""
+
+    task: str
+    modality: str
+    flag: str
+    reason: str
+    rows: np.ndarray  # a mask
+
+
+class SampleFacts:
+    """The ``<task>__sample__*`` columns of one task."""
+
+    def __init__(self, dataset: pd.DataFrame, task: str) -> None:
+        self.task = task
+        self.words, has_audio, self.speech_s, self.snr_db, self.clipped_share = matrix(
+            dataset, [f"{task}__sample__{fact}" for fact in FACTS]
+        ).T
+        texts = dataset.reindex(columns=[f"{task}__sample__language", f"{task}__sample__origin"]).astype(object)
+        self.language, origin = texts.where(texts.notna(), "").to_numpy(dtype=str).T
+        self.origin = np.where((origin == "") | (origin == MANUAL), origin, MACHINE)
+        self.given = {TEXT: ~np.isnan(self.words) | (origin != ""), AUDIO: has_audio > 0}
+
+    def quality_faults(self, limits: ScoringSettings) -> list[Fault]:
+        """Samples that are too short or too noisy."""
+        fluency = self.task in FLUENCY_TASKS  # naming few words is the finding there, not a fault of the sample
+        min_words = min(limits.min_words, 1) if fluency else limits.min_words
+        min_speech_s = min(limits.min_speech_s, 1) if fluency else limits.min_speech_s
+        brief = self.speech_s < min_speech_s
+        noisy = (self.snr_db < limits.min_snr_db) & ~brief
+        clipped = self.clipped_share > limits.max_clipped_share
+        misheard = (noisy | clipped) & (self.origin == MACHINE)
+        faults = [
+            (TEXT, "short_transcript", f"transcript is too short (under {min_words} words)", self.words < min_words),
+            (AUDIO, "short_recording", f"recording is too short (under {min_speech_s:g} s of speech)", brief),
+            (AUDIO, "noisy_recording", f"recording is too noisy (under {limits.min_snr_db:g} dB above noise)", noisy),
+            (AUDIO, "clipped_recording", f"recording is over {limits.max_clipped_share:.0%} clipped", clipped),
+            (TEXT, "noisy_transcript", "transcript was made by a machine from that recording", misheard),
+        ]
+        return [self._fault(*fault) for fault in faults]
+
+    def novelty_faults(self, languages: Collection[str], origins: Collection[str]) -> list[Fault]:
+        """Samples of a language, and transcripts of an origin, that a model never saw."""
+        faults = [
+            (
+                kind,
+                "unseen_language",
+                f"sample is in a language ({name}) that the model never saw",
+                self.language == name,
+            )
+            for name in sorted(set(self.language) - {"", *languages})
+            for kind in (TEXT, AUDIO)
+        ]
+        for origin, other, maker in ((MACHINE, MANUAL, "a machine"), (MANUAL, MACHINE, "a person")):
+            if origins and origin not in origins:
+                reason = f"transcript was made by {maker}, and the model learned from {other} transcripts"
+                faults.append((TEXT, f"{origin}_transcript", reason, self.origin == origin))
+        return [self._fault(*fault) for fault in faults]
+
+    def _fault(self, modality: str, flag: str, reason: str, rows: np.ndarray) -> Fault:
+        return Fault(self.task, modality, flag, f"The {self.task} {reason}.", rows)
