@@ -28,6 +28,7 @@ class Sheet:
     rows: list[list[str]]
     lines: list[int]  # the line or spreadsheet row on which each row starts, counted from 1
     separator: str = ""  # empty for a workbook
+    ends_mid_line: bool = False
 
 
 def read_sheets(path: str | Path) -> list[Sheet]:
@@ -69,7 +70,7 @@ def _read_delimited(path: str | Path) -> Sheet:
         separator = _find_separator(lines)
     if text.count(separator) + len(lines) > MAX_CELLS:
         raise _too_large(path)
-    sheet = Sheet("", [], [], separator)
+    sheet = Sheet("", [], [], separator, not text.endswith("\n"))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     done = 0
     try:

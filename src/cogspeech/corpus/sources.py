@@ -1,0 +1,50 @@
+"""Reading a source: a manifest, a clinical table or a folder."""
+
+import gc
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from cogspeech.core.errors import InputError
+from cogspeech.core.records import Reading
+from cogspeech.core.settings import Settings
+from cogspeech.corpus.layouts import read_folder
+from cogspeech.corpus.tables import read_table
+from cogspeech.corpus.walk import role_of, walk
+
+
+def read_source(path: Path, settings: Settings) -> Reading:
+    """Read all the rows of a table, or all the visits in a folder. The files that a manifest names are not opened.
+
+    Raises
+    ------
+    InputError
+        If the source cannot be read at all. A bad row or file is a problem of the reading instead.
+    """
+    path = Path(os.path.abspath(path))
+    collecting = gc.isenabled()
+    gc.disable()  # a large table makes millions of objects and no cycles
+    try:
+        if os.path.isdir(path):
+            return read_folder(path, settings)
+        if role_of(path) in ("audio", "transcript", "turns") and path.suffix.lower() != ".txt" and os.path.exists(path):
+            message = "This is one visit's file, not a table. Ingest the folder that holds it, or a manifest."
+            raise InputError(path, "unknown_format", message)
+        return read_table(path, settings)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def list_files(paths: Iterable[str | Path]) -> list[Path]:
+    """The transcripts and recordings among or under the paths, sorted, each once.
+
+    A path that is not a folder is listed whatever it is, so that its reader can say what is wrong with it.
+    """
+    files: set[Path] = set()
+    for path in map(Path, paths):
+        if os.path.isdir(path):
+            files.update(file for file in walk(path) if role_of(file) in ("transcript", "audio"))
+        else:
+            files.add(path)
+    return sorted(files)

@@ -1,0 +1,128 @@
+"""Manifests and clinical tables. A new format is one file and one line in `FORMATS`."""
+
+import os
+from pathlib import Path
+
+from cogspeech.core.errors import InputError
+from cogspeech.core.records import Entry, Problem, Reading
+from cogspeech.core.settings import Settings
+from cogspeech.corpus.grid import read_sheets
+from cogspeech.corpus.tables import adni, nacc, redcap, wide
+from cogspeech.corpus.tables.entries import read_entries
+from cogspeech.corpus.tables.header import find_table
+from cogspeech.corpus.tables.names import assign_own, assign_usual, meaning
+from cogspeech.corpus.tables.reconcile import reconcile
+from cogspeech.corpus.tables.table import Table
+from cogspeech.corpus.values import fold
+from cogspeech.corpus.walk import role_of
+
+FORMATS = (
+    nacc.FORMAT,
+    adni.FORMAT,
+    redcap.FORMAT,
+    wide.FORMAT,
+)
+
+
+def read_table(path: str | Path, settings: Settings) -> Reading:
+    """Read a manifest, a label table or a clinical table; of a workbook, every sheet that lists participants.
+
+    Raises
+    ------
+    InputError
+        If the table cannot be read at all. A bad row is a problem of the reading instead.
+    """
+    reading = Reading("")
+    tables = find_tables(os.path.abspath(path), settings, reading.notes)
+    sheets: dict[int, str] = {}  # by the identity of an entry
+    undated: list[int] = []
+    for table in tables:
+        entries, problems = interpret(table, settings)
+        if table.undated:
+            undated += range(len(reading.entries), len(reading.entries) + len(entries))
+        reading.entries += entries
+        reading.problems += problems
+        reading.notes += map(table.placed, table.notes)
+        if table.sheet:
+            sheets |= dict.fromkeys(map(id, entries), table.sheet)
+    reading.kind = " and ".join(dict.fromkeys(table.kind for table in tables))
+    _date_first_visits(reading.entries, undated, sheets)
+    reconcile(reading, lambda entry: sheets.get(id(entry), ""))
+    reading.problems.sort(key=lambda problem: problem.line or 0)
+    return reading
+
+
+def interpret(table: Table, settings: Settings) -> tuple[list[Entry], list[Problem]]:
+    """Give a table's columns their meanings and read its rows."""
+    if form := next((form for form in FORMATS if form.recognise(table, settings)), None):
+        table.kind = form.name
+        form.prepare(table, settings)
+    assign_own(table, settings)
+    assign_usual(table, settings)
+    entries, problems = read_entries(table, settings)
+    if table.fields.keys() & {"transcript", "audio", "file"}:
+        table.kind = table.kind or "manifest"
+    elif entries and all(entry.label_only for entry in entries):
+        table.kind = table.kind or ("label table" if table.fields.keys() & {"diagnosis", "mmse"} else "table of people")
+    table.kind = table.kind or "clinical table"
+    for column in table.columns:
+        if any(role_of(cell) in ("audio", "transcript") for cell in column.cells[:20]):
+            table.notes.append(f"{column.name} seems to name files. To load them, call it audio or transcript.")
+        elif (field := meaning(column.name, settings)) == "education" and field not in table.fields:
+            table.notes.append(f"{column.name} does not hold years, so it was kept as a measure.")
+    return entries, problems
+
+
+def find_tables(path: str, settings: Settings, notes: list[str]) -> list[Table]:
+    """The tables of a file that have rows, with their columns as they stand."""
+    sheets = read_sheets(path)
+    wanted = set(map(fold, settings.tables.sheets))
+    chosen = [sheet for sheet in sheets if fold(sheet.name) in wanted] or sheets
+    tables = []
+    for sheet in chosen:
+        if table := find_table(path, sheet, settings):
+            table.sheet = sheet.name if len(sheets) > 1 else ""
+            tables.append(table)
+    if not tables:
+        first = max(sheets[0].rows[:10], key=lambda row: sum(map(bool, row)))
+        shown = ", ".join(cell[:30] for cell in first[:8] if cell)
+        raise InputError(
+            path,
+            "no_header",
+            f"No row of column names with a participant_id was found; the table begins {shown!r}. Add that row, or "
+            'name your column with `columns = {"..." = "participant_id"}` under [tables] in cogspeech.toml.',
+        )
+    tables = _about_participants(tables, settings) if len(tables) > 1 else tables
+    if not (tables := [table for table in tables if table.lines]):
+        raise InputError(path, "empty_file", "The table has column names but no rows. Export or copy it again.")
+    if skipped := [sheet.name for sheet in sheets if len(sheets) > 1 and all(t.sheet != sheet.name for t in tables)]:
+        notes.append(f"Sheets that were not read: {', '.join(skipped)}.")
+    return tables
+
+
+def _about_participants(tables: list[Table], settings: Settings) -> list[Table]:
+    """Leave out sheets such as a code book, which only mention the names of columns."""
+    fields = [{meaning(column.name, settings): column for column in table.columns} for table in tables]
+    ids = [set(found["participant_id"].filled()) if "participant_id" in found else set() for found in fields]
+    sure = [bool(own) and len(found.keys() - {None}) > 1 for own, found in zip(ids, fields, strict=True)]
+    people = set().union(*(own for own, is_sure in zip(ids, sure, strict=True) if is_sure))
+    kept = [
+        table
+        for table, own, found, is_sure in zip(tables, ids, fields, sure, strict=True)
+        if is_sure or own & people or len(found.keys() - {None}) > 2
+    ]
+    return kept or [max(tables, key=lambda table: len(table.lines))]
+
+
+def _date_first_visits(entries: list[Entry], undated: list[int], sheets: dict[int, str]) -> None:
+    """Give one sheet's undated labels to the first visit that the other sheets hold."""
+    if not undated:
+        return
+    visits = [entry for entry in entries if not entry.label_only]
+    visits.sort(key=lambda entry: (str(entry.visit_date), entry.visit_number or 0), reverse=True)
+    first = {entry.participant_id: entry for entry in visits}
+    for place in undated:
+        if (label := entries[place]).visit_number and (visit := first.get(label.participant_id)):
+            when = {name: getattr(visit, name) for name in ("visit_date", "visit_number", "visit_id", "label_only")}
+            entries[place] = label._replace(**when)
+            sheets[id(entries[place])] = sheets.pop(id(label), "")

@@ -1,0 +1,98 @@
+"""Parsers for the cells of a table. Each takes a cell that is not missing, and may raise ValueError."""
+
+import os
+import re
+from collections.abc import Callable
+
+from cogspeech.core.settings import Settings
+from cogspeech.corpus.values import as_number, clean, fold, look_up, parse_sex, snake_case
+
+RANGES = {"age": (0, 120), "education": (0, 40), "mmse": (0, 30), "moca": (0, 30)}
+VISIT_WORDS = "v|visit|t|time|timepoint|tp|w|wave|s|ses|session|fu|followup|y|yr|year|m|month"
+_VISIT_NUMBER = re.compile(rf"(?:{VISIT_WORDS})?([0-9]{{1,6}})(?:m|mo|months?|y|years?)?(?:visit|followup)?")
+_SCORE_UNIT = re.compile(r"\s*(?:(?:/|of|out of)\s*30|points?|pts)$", re.IGNORECASE)
+_YEAR_UNIT = re.compile(r"\s*(?:years?(?: old)?|yrs?\.?|y|yo|y/o)$", re.IGNORECASE)
+_WINDOWS_DRIVE = re.compile(r"[A-Za-z]:/")
+_SPLITS = {"training": "train", "testing": "test", "development": "dev"}
+
+
+def succeeds(parse: Callable[[str], object], text: str) -> bool:
+    try:
+        parse(text)
+    except ValueError:
+        return False
+    return True
+
+
+def parse_quantity(text: str, field: str) -> float:
+    """An age, years of education or a test score. `27/30` is 27 and `71,5 years` is 71.5."""
+    low, high = RANGES[field]
+    unit = _SCORE_UNIT if field in ("mmse", "moca") else _YEAR_UNIT
+    number = as_number(unit.sub("", clean(text)).replace(",", "."))
+    if number is not None and low <= number <= high:
+        return number
+    cause = f"{text!r}, which is not a number" if number is None else f"{text}, but it must lie from {low} to {high}"
+    raise ValueError(
+        f"{field} is {cause}. Correct it or, if it means that there is no value, write "
+        f'`missing = {{{field} = ["{text}"]}}` under [tables] in cogspeech.toml.'
+    )
+
+
+def parse_visit_number(text: str) -> int:
+    """`2`, `V2` and `Visit 2` are 2; `baseline` is 0."""
+    key = fold(text)
+    if key in ("baseline", "bl", "baselinevisit"):
+        return 0
+    if (match := _VISIT_NUMBER.fullmatch(key)) and not re.search(r"\d\W+\d", key if key.isdigit() else text):
+        return int(match[1])
+    raise ValueError(f"The visit number {text!r} is not a whole number. Write 1, 2, 3 and so on, or give visit_date.")
+
+
+def parse_channel(text: str) -> int:
+    key = fold(text)
+    if channel := {"left": 1, "l": 1, "right": 2, "r": 2}.get(key):
+        return channel
+    if re.fullmatch("[1-9][0-9]?", key):
+        return int(key)
+    raise ValueError(f"The channel {text!r} is not known. Write left, right or a number counted from 1.")
+
+
+def parse_coded_sex(text: str, settings: Settings) -> str | None:
+    own = look_up(text, settings.tables.sexes)
+    return parse_sex(text if own is None else own)
+
+
+def parse_task(text: str, settings: Settings) -> str:
+    name = snake_case(look_up(text, settings.tables.tasks) or text)
+    usual = {
+        "cookie": "cookie_theft", "cookietheft": "cookie_theft", "ctd": "cookie_theft",
+        "categoryfluency": "category_fluency", "semanticfluency": "category_fluency", "sft": "category_fluency",
+        "letterfluency": "letter_fluency", "phonemicfluency": "letter_fluency", "pft": "letter_fluency",
+    }  # fmt: skip
+    return usual.get(fold(name), name)
+
+
+def parse_split(text: str) -> str:
+    return _SPLITS.get(name := clean(text).lower(), name)
+
+
+def parse_id(text: str, settings: Settings) -> str | None:
+    """A participant's id, as text. Initials such as ND are ids, so few words count as missing."""
+    name = text if text.isascii() and text.isalnum() else " ".join(clean(text).split())
+    if (len(name) < 5 or not name[-1].isalnum()) and fold(name) in ("", "na", "nan", "null"):
+        return None
+    if name.startswith("#") and name.endswith(("!", "?")):
+        return None  # a spreadsheet's error, such as #REF!
+    if settings.tables.id_digits and (number := re.fullmatch(r"0*([0-9]+)(?:[.,]0+)?", name)):
+        return number[1].zfill(settings.tables.id_digits)
+    return name
+
+
+def parse_path(text: str, folder: str) -> str:
+    """An absolute path, from one that is relative to the table's folder. The file is not looked at."""
+    path = text.replace("\\", "/").strip('"')
+    if path.startswith("~/"):
+        return os.path.expanduser(path)
+    if path.startswith("/") or (":" in path and _WINDOWS_DRIVE.match(path)):
+        return os.path.normpath(path)
+    return os.path.normpath(f"{folder}/{path}")

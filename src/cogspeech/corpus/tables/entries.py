@@ -1,0 +1,201 @@
+"""From a table's fields to entries, with a problem for each row that cannot be used."""
+
+from itertools import repeat
+from pathlib import PurePath
+
+from cogspeech.core.records import DEFAULT_TASK, Entry, Problem, derive_visit_id
+from cogspeech.core.settings import Settings
+from cogspeech.corpus.tables.crosswalk import read_crosswalk
+from cogspeech.corpus.tables.fields import read_fields
+from cogspeech.corpus.tables.measures import read_measure, safe_names
+from cogspeech.corpus.tables.table import Table
+from cogspeech.corpus.tables.timing import Values, fill_ages, has_any, number_visits
+from cogspeech.corpus.tables.visit_ids import own_visit_ids
+from cogspeech.corpus.walk import role_of
+
+_TIMES = ("visit_date", "visit_number", "label_date", "mmse_date")
+_NO_ID = "The row has no participant_id. Fill it in on every row, or delete the row."
+
+
+def read_entries(table: Table, settings: Settings) -> tuple[list[Entry], list[Problem]]:
+    """The table's rows, not yet checked against each other."""
+    values, faults = read_fields(table, settings)
+    _sort_files(table, values, faults)
+    _require_ids(table, values)
+    # A column of dates that are all wrong still makes the table a dated one.
+    times = [field for field in _TIMES if field in table.fields and table.fields[field].filled()]
+    if not times and not table.fields.keys() & {"visit_date", "visit_number", "label_date"}:
+        number_visits(table, values)
+        times = ["visit_number"] if "visit_number" in values else []
+    elif not times:
+        times = [field for field in _TIMES if field in table.fields]
+    labels_only = bool(times) and "visit_date" not in times and (times[0] != "visit_number" or _dated_labels(values))
+    if labels_only:
+        if has_any(values, "transcript", "audio"):
+            raise table.error("bad_header", "Recordings need the date of their visit. Add a visit_date column.")
+        values["visit_date"] = values.pop("label_date" if "label_date" in times else "mmse_date")
+    fill_ages(table, values)
+    shared: set[str] = set()
+    if "visit_id" in values:
+        values["visit_id"], shared = own_visit_ids(values["participant_id"], values["visit_id"])
+    rows = _build(table, values, labels_only or not times, settings)
+
+    needed = (
+        next((field for field in (*_TIMES[2:], *_TIMES) if field in times), "") if labels_only else (times or [""])[0]
+    )
+    when = values["visit_number" if needed == "visit_number" else "visit_date"] if needed else repeat(True)
+    entries, problems = [], []
+    for row, (entry, time) in enumerate(zip(rows, when, strict=False)):
+        if entry.participant_id and time is not None and row not in faults and not (table.faults or shared):
+            entries.append(entry)
+        elif fault := _fault(table, entry, faults.get(row), shared, needed if time is None else None):
+            known = entry.participant_id and (entry.visit_date or (needed == "visit_number" and time is not None))
+            visit = entry.visit_id or (derive_visit_id(*entry[2:5]) if known else None)
+            problems.append(table.problem(row, *fault, entry.participant_id, visit))
+        elif time is not None:
+            entries.append(entry)
+        elif entry.participant_id and (entry.sex or entry.education is not None or entry.race or entry.measures):
+            entries.append(_person(entry))
+    if not times:
+        return _undated(table, entries), problems
+    return _with_own_dates(table, entries, values), problems
+
+
+def _dated_labels(values: Values) -> bool:
+    return has_any(values, "label_date") and not has_any(values, "transcript", "audio")
+
+
+def _sort_files(table: Table, values: Values, faults: dict[int, list[str]]) -> None:
+    """Put each path of a column such as `file` under transcript, audio or turns."""
+    for row, path in enumerate(values.pop("file", ())):
+        if not path:
+            continue
+        role = role_of(path)
+        if role in ("transcript", "audio", "turns"):
+            paths = values.setdefault(role, [None] * len(table.lines)) if role not in values else values[role]
+            paths[row] = paths[row] or path
+        elif not table.fields.keys() & {"transcript", "audio"}:
+            message = f"{PurePath(path).name} is neither a transcript nor a recording. Give its name with its suffix."
+            faults.setdefault(row, []).append(message)
+
+
+def _require_ids(table: Table, values: Values) -> None:
+    if "participant_id" in values:
+        return
+    files = values.get("audio") or values.get("transcript")
+    if not files or table.columns or table.fields.keys() & {*_TIMES, "task", "visit_id", "speaker"}:
+        names = [column.name for column in (*table.columns, *table.fields.values())]
+        raise table.error(
+            "no_header",
+            f"No column is the participant_id; there are {', '.join(names[:12])}. Rename one, or write "
+            f'`columns = {{"{names[0]}" = "participant_id"}}` under [tables] in cogspeech.toml.',
+        )
+    values["participant_id"] = [path and PurePath(path).stem for path in files]
+    table.notes.append("With no participant_id, each file's name is taken as its participant.")
+
+
+def _build(table: Table, values: Values, label_only: bool, settings: Settings) -> list[Entry]:
+    size = len(table.lines)
+    if "transcript" in values or "audio" in values:
+        files = zip(*(values.get(field, repeat(None, size)) for field in ("task", "transcript", "audio")), strict=True)
+        values["task"] = [task or (DEFAULT_TASK if transcript or audio else None) for task, transcript, audio in files]
+    values["mmse_converted"] = [False] * size
+    if "moca" in values:
+        if settings.tables.moca_crosswalk:
+            _convert_moca(table, values, settings)
+        values["moca"] = [None if score is None else f"{score:g}" for score in values["moca"]]
+    measures = {name: values[name] for name in ("moca", "site", "split") if name in values}
+    for name, column in zip(safe_names(column.name for column in table.columns), table.columns, strict=True):
+        measures[name] = read_measure(table, column, settings)
+    if measures:
+        names = list(measures)
+        values["measures"] = [
+            dict(zip(names, row))  # noqa: B905
+            if None not in row
+            else {name: value for name, value in zip(names, row) if value is not None} or None  # noqa: B905
+            for row in zip(*measures.values(), strict=True)
+        ]
+    constant = {"path": repeat(table.path), "line": table.lines, "label_only": repeat(label_only)}
+    columns = [constant.get(field, values.get(field, repeat(None))) for field in Entry._fields]
+    return list(map(Entry._make, zip(*columns, strict=False)))
+
+
+def _convert_moca(table: Table, values: Values, settings: Settings) -> None:
+    crosswalk = read_crosswalk(settings)
+    scores = values.setdefault("mmse", [None] * len(table.lines))
+    beyond = 0
+    for row, moca in enumerate(values["moca"]):
+        if scores[row] is None and moca is not None:
+            scores[row] = crosswalk.get(moca)
+            values["mmse_converted"][row] = moca in crosswalk
+            beyond += moca not in crosswalk
+    table.notes.append(
+        f"MoCA scores converted to MMSE: {sum(values['mmse_converted'])}; not in the crosswalk: {beyond}."
+    )
+
+
+def _fault(
+    table: Table, entry: Entry, wrong: list[str] | None, shared: set[str], lacks: str | None
+) -> tuple[str, str] | None:
+    if entry.line in table.faults:
+        return "bad_row", table.faults[entry.line]
+    has_facts = entry.task or entry.diagnosis or entry.mmse is not None or "moca" in (entry.measures or ())
+    if wrong:
+        return "bad_value", " ".join(wrong)
+    if not entry.participant_id:
+        return "missing_value", _NO_ID
+    if entry.visit_id in shared:
+        return "conflict", f"The visit_id {entry.visit_id} is given to more than one participant. Correct one of them."
+    if lacks and (has_facts or (entry.age is not None and not table.from_baseline)):
+        return "missing_value", f"The row has no {lacks}. Fill it in, or delete the row."
+    return None
+
+
+def _person(entry: Entry) -> Entry:
+    """What a row says about the person, whatever the visit."""
+    measures = {name: value for name, value in (entry.measures or {}).items() if name != "moca"}
+    facts = {"sex": entry.sex, "education": entry.education, "race": entry.race, "measures": measures or None}
+    return Entry(entry.path, entry.line, entry.participant_id, label_only=True)._replace(**facts)  # type: ignore[arg-type]
+
+
+def _undated(table: Table, entries: list[Entry]) -> list[Entry]:
+    """A table of people. Its ages and labels were true at some time, which is taken to be the first visit."""
+    result = []
+    for entry in entries:
+        moca = {"moca": entry.measures["moca"]} if entry.measures and "moca" in entry.measures else None
+        if entry.visit_id:
+            result.append(entry)
+            continue
+        result.append(_person(entry))
+        if entry.diagnosis or entry.mmse is not None or entry.age is not None or moca:
+            result.append(entry._replace(visit_number=1, sex=None, education=None, race=None, measures=moca))
+            table.undated = True
+    if table.undated:
+        table.notes.append(
+            "With no date or visit_number, ages and labels go to each person's visit number 1 and to no other. "
+            "If the visits have dates, add a label_date column."
+        )
+    return result
+
+
+def _with_own_dates(table: Table, entries: list[Entry], values: Values) -> list[Entry]:
+    """Move each label that has a date of its own out of its visit's row."""
+    if not has_any(values, "label_date", "mmse_date"):
+        return entries
+    size = len(table.lines)
+    keys = zip(table.lines, *(values.get(field, repeat(None, size)) for field in _TIMES[:2]), strict=True)
+    own = zip(*(values.get(field, repeat(None, size)) for field in _TIMES[2:]), strict=True)
+    dates = dict(zip(keys, own, strict=True))
+    result = []
+    for entry in entries:
+        label_day, mmse_day = dates.get((entry.line, entry.visit_date, entry.visit_number), (None, None))
+        label = Entry(entry.path, entry.line, entry.participant_id, label_only=True)
+        if entry.visit_date and entry.diagnosis and label_day not in (None, entry.visit_date):
+            result.append(label._replace(visit_date=label_day, diagnosis=entry.diagnosis))
+            entry = entry._replace(diagnosis=None)
+        if entry.visit_date and entry.mmse is not None and (mmse_day or label_day) not in (None, entry.visit_date):
+            day = mmse_day or label_day
+            result.append(label._replace(visit_date=day, mmse=entry.mmse, mmse_converted=entry.mmse_converted))
+            entry = entry._replace(mmse=None, mmse_converted=False)
+        result.append(entry)
+    return result

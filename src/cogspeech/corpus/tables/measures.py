@@ -1,0 +1,91 @@
+"""The columns that have no meaning of their own here, kept under their names."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from cogspeech.core.settings import Settings
+from cogspeech.corpus.tables.table import Column, Table
+from cogspeech.corpus.values import as_number, clean, fold, is_missing
+
+RESERVED = ("moca", "site", "split", "corpus")
+_MAX_NAME = 100
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_COMMA_DECIMAL = re.compile(r"[+-]?(?:\d+|\d{1,3}(?:[. ]\d{3})+)(?:,\d+)?(?:[eE][+-]?\d+)?")
+_COMMA_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+
+
+def declared_missing(column: Column, field: str | None, settings: Settings) -> frozenset[str]:
+    """The folded codes that the format or the settings call missing in this column."""
+    names = {fold(column.name), fold(field or column.name)}
+    lists = [codes for name, codes in settings.tables.missing.items() if name == "*" or fold(name) in names]
+    return column.missing.union(fold(str(code)) for codes in lists for code in codes)
+
+
+def safe_names(names: Iterable[str]) -> list[str]:
+    """Identifiers that keep their letter case and differ from each other even without it."""
+    taken, safe = set(RESERVED) - {"corpus"}, []
+    for name in names:
+        plain = "".join(sign for sign in unicodedata.normalize("NFKD", name) if not unicodedata.combining(sign))
+        stem = (
+            re.sub(r"[\W_]+", "_", unicodedata.normalize("NFC", plain)).strip("_")[:_MAX_NAME].rstrip("_") or "column"
+        )
+        stem = stem if stem[0].isalpha() else f"x_{stem}"
+        unique, count = stem, 1
+        while unique.lower() in taken:
+            count += 1
+            unique = f"{stem}_{count}"
+        taken.add(unique.lower())
+        safe.append(unique)
+    return safe
+
+
+def read_measure(table: Table, column: Column, settings: Settings) -> list[str | None]:
+    """The column's values: None where missing, and numbers with a decimal point."""
+    codes = declared_missing(column, None, settings)
+    values = {cell: clean(cell) for cell in set(column.cells)}
+    signs = ("+", "-") if "+" in values else ()
+    values = {
+        cell: text
+        for cell, text in values.items()
+        if (_PLAIN.fullmatch(text) or text in signs or not is_missing(text)) and not (codes and fold(text) in codes)
+    }
+    if any("," in text or " " in text for text in values.values()):
+        values = _with_decimal_point(table, column, values)
+    if placeholders := _placeholders(values):
+        table.notes.append(f"In {column.name}, {' and '.join(sorted(placeholders))} was read as missing.")
+        values = {cell: text for cell, text in values.items() if cell not in placeholders}
+    return list(map(values.get, column.cells))
+
+
+def _with_decimal_point(table: Table, column: Column, values: dict[str, str]) -> dict[str, str]:
+    decimal = {cell for cell, text in values.items() if _COMMA_DECIMAL.fullmatch(text)}
+    grouped = {cell for cell, text in values.items() if _COMMA_THOUSANDS.fullmatch(text)}
+    commas = {cell for cell in decimal if "," in values[cell]}
+    if commas - grouped or (table.separator == ";" and grouped <= decimal):
+        keeps_point = {cell for cell in decimal - commas if table.separator != ";" or not commas}
+        return values | {
+            cell: re.sub(" " if cell in keeps_point else "[. ]", "", values[cell]).replace(",", ".") for cell in decimal
+        }
+    if table.separator == "," or grouped - decimal or any("." in text for text in values.values()):
+        return values | {cell: values[cell].replace(",", "") for cell in grouped}
+    if grouped:
+        table.notes.append(
+            f"In {column.name}, the comma of {min(grouped)} may mark decimals or thousands, so it was kept as text. "
+            "Write the column with a decimal point and no thousands marks."
+        )
+    return values
+
+
+def _placeholders(values: dict[str, str]) -> set[str]:
+    """Codes such as -999 and 999, where the rest of the column shows that they are not measurements."""
+    suspects = {cell: float(text) for cell, text in values.items() if re.fullmatch(r"(-9+|999+)(\.0+)?", text)}
+    if not suspects:
+        return set()
+    rest = [number for cell, text in values.items() if cell not in suspects and (number := as_number(text)) is not None]
+    low, high = min(rest, default=0), max(rest, default=0)
+    return {
+        cell
+        for cell, code in suspects.items()
+        if (code < 9 * low and low > -100 and (low >= 0 or code < -9)) or code > 5 * high >= 0
+    }

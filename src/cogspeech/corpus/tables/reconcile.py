@@ -1,0 +1,144 @@
+"""Checking a source's rows against each other. Rows that disagree are all set aside, so that none wins in silence."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from operator import attrgetter
+
+from cogspeech.core.records import Entry, Problem, Reading, derive_visit_id
+
+_VISIT_FACTS = ("visit_date", "visit_number", "age", "sex", "education", "race", "diagnosis", "mmse")
+_TASK_FACTS = ("transcript", "audio", "turns", "channel", "speaker", "language")
+_visit_facts = attrgetter(*_VISIT_FACTS, "mmse_converted", "measures")
+
+
+def visit_of(entry: Entry) -> str | None:
+    """The id by which the store knows an entry's visit; None for facts about the person."""
+    if entry.visit_date is None and entry.visit_number is None:
+        return entry.visit_id
+    return entry.visit_id or derive_visit_id(entry.participant_id, entry.visit_date, entry.visit_number)
+
+
+def reconcile(reading: Reading, sheet_of: Callable[[Entry], str] = lambda entry: "") -> None:
+    """Leave one entry for each visit and task. A row that is there twice loads once."""
+    visits: dict[Hashable, list[Entry]] = defaultdict(list)
+    for entry in reading.entries:
+        visits[entry.participant_id, entry.visit_id or entry.visit_date or entry.visit_number, entry.label_only].append(
+            entry
+        )
+    if len(visits) == len(reading.entries):
+        return
+    checker = _Checker(reading, sheet_of)
+    reading.entries = []
+    for rows in visits.values():
+        if len(rows) == 1 or (len({row.task for row in rows}) == len(rows) and _all_alike(rows)):
+            reading.entries += rows
+        else:
+            reading.entries += checker.settle(rows)
+    if checker.by_task:
+        names = ", ".join(sorted(checker.by_task))
+        reading.notes.append(f"Where a visit's tasks differ in {names}, each value is kept as <column>_<task>.")
+
+
+def _all_alike(rows: list[Entry]) -> bool:
+    first = _visit_facts(rows[0])
+    return all(_visit_facts(row) == first for row in rows[1:])
+
+
+class _Checker:
+    def __init__(self, reading: Reading, sheet_of: Callable[[Entry], str]) -> None:
+        self.problems = reading.problems
+        self.sheet_of = sheet_of
+        self.everything = reading.entries
+        self.by_line: dict[tuple[str, int | None], list[object]] = defaultdict(list)
+        self.reported: set[Hashable] = set()
+        self.by_task: set[str] = set()
+
+    def settle(self, rows: list[Entry]) -> list[Entry]:
+        """The entries of one visit that can be loaded."""
+        rows = self._without_repeats(rows)
+        if any(row.mmse is not None and not row.mmse_converted for row in rows):
+            for place, row in enumerate(rows):
+                if row.mmse_converted:
+                    rows[place] = row._replace(mmse=None, mmse_converted=False)
+        if self._conflict(rows, _VISIT_FACTS, ["moca"]):
+            return []
+        tasks = defaultdict(list)
+        for row in rows:
+            tasks[row.task].append(row)
+        merged = [
+            _merge(same)
+            for same in tasks.values()
+            if len(same) == 1 or not self._conflict(same, _TASK_FACTS, _measure_names(same))
+        ]
+        return self._split_measures(merged)
+
+    def _without_repeats(self, rows: list[Entry]) -> list[Entry]:
+        seen: dict[Hashable, Entry] = {}
+        for row in rows:
+            first = seen.setdefault((row[2:-1], tuple((row.measures or {}).items())), row)
+            if first.line != row.line and self._whole_row(first) == self._whole_row(row):
+                self._report(row, "duplicate_row", f"The row repeats line {first.line}, which was loaded. Delete one.")
+        return list(seen.values())
+
+    def _whole_row(self, entry: Entry) -> list[object]:
+        """All that the entry's row gave. Two tasks' rows may well repeat one label, or one fact about the person."""
+        if not self.by_line:
+            for other in self.everything:
+                self.by_line[self.sheet_of(other), other.line].append(other[2:])
+        return [self.sheet_of(entry), *self.by_line[self.sheet_of(entry), entry.line]]
+
+    def _conflict(self, rows: Sequence[Entry], facts: Iterable[str], measures: Iterable[str]) -> bool:
+        columns = [(fact, [getattr(row, fact) for row in rows]) for fact in facts]
+        columns += [(name, [(row.measures or {}).get(name) for row in rows]) for name in measures]
+        for name, values in columns:
+            holders = {value: row for value, row in zip(values, rows, strict=True) if value is not None}
+            if len(holders) > 1:
+                sides = " but ".join(f"{_shown(value)} {self._place(row)}" for value, row in list(holders.items())[:3])
+                fix = "Correct or delete one; if they are two visits, give each its own date, number or visit_id."
+                for row in rows:
+                    self._report(row, "conflict", f"The rows of one visit disagree: {name} is {sides}. {fix}")
+                return True
+        return False
+
+    def _split_measures(self, rows: list[Entry]) -> list[Entry]:
+        """A column such as `duration` belongs to a task and not to the visit."""
+        varying = {
+            name
+            for name in _measure_names(rows)
+            if len({row.measures[name] for row in rows if row.measures and name in row.measures}) > 1
+        }
+        self.by_task |= varying
+        return [
+            row._replace(measures={f"{k}_{row.task}" if k in varying else k: v for k, v in row.measures.items()})
+            if varying and row.task and row.measures
+            else row
+            for row in rows
+        ]
+
+    def _place(self, row: Entry) -> str:
+        sheet = self.sheet_of(row)
+        return (f"on line {row.line}" + f" of {sheet!r}" * bool(sheet)) if row.line else f"in {row.path}"
+
+    def _report(self, row: Entry, kind: str, message: str) -> None:
+        message = f"Sheet {sheet!r}: {message}" if (sheet := self.sheet_of(row)) else message
+        if (place := (row.path, sheet, row.line, kind, kind == "conflict" and visit_of(row))) not in self.reported:
+            self.reported.add(place)
+            self.problems.append(Problem(row.path, row.line, kind, message, row.participant_id, visit_of(row)))
+
+
+def _measure_names(rows: Iterable[Entry]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row.measures or ()))
+
+
+def _merge(rows: list[Entry]) -> Entry:
+    if len(rows) == 1:
+        return rows[0]
+    merged = Entry._make(
+        next((value for value in values if value is not None), None) for values in zip(*rows, strict=True)
+    )
+    measures = {name: value for row in rows for name, value in (row.measures or {}).items()}
+    return merged._replace(measures=measures or None, mmse_converted=any(row.mmse_converted for row in rows))
+
+
+def _shown(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)[-120:]
