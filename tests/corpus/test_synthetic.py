@@ -4,9 +4,14 @@ import wave
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cogspeech.core.records import Recording
+from cogspeech.core.settings import Settings
 from cogspeech.corpus.synthetic import add_visits, write_cohort
 from cogspeech.corpus.synthetic.dialogue import make_dialogue
 from cogspeech.corpus.synthetic.people import make_visit
+from cogspeech.corpus.transcripts import read_transcript
+from cogspeech.features.audio import spans
+from cogspeech.features.audio.sound import load_sound
 
 
 def rows(manifest):
@@ -62,3 +67,14 @@ def test_every_description_is_long_enough_to_score(seed, person, year):
     words = [token for line in lines if line.is_participant for token in line.tokens if token.text[0].isalpha()]
     assert 60 <= len(words) <= 135
     assert sum(word.end_s - word.start_s for word in words) > 12
+
+
+def test_the_detector_hears_the_participants_words_and_pauses(tmp_path):
+    for index, row in enumerate(rows(write_cohort(tmp_path, people=3, visits=1))):
+        read = read_transcript(tmp_path / row["transcript"], Settings())
+        sound = load_sound(Recording(str(tmp_path / row["audio"]), read.turns))
+        assert not read.doubts and sound.speech_s > 12
+        tokens = [token for line in make_dialogue(make_visit(0, index, 0)) for token in line.tokens]
+        for token in tokens:
+            if token.text in ("(..)", "(...)"):
+                assert not spans.covers(sound.speech + sound.decoded.start_s, (token.start_s + token.end_s) / 2)

@@ -20,10 +20,13 @@ LONG, LONG_STEP = 160, 80  # frames: the windows that decide how many voices the
 SHORT, SHORT_STEP = 80, 25  # and those that place the changes
 MOST_WINDOWS, MOST_SEEDS = 400, 60  # a long recording is judged on an even sample
 FEWEST_WINDOWS, LEAST_SHARE = 3, 0.03  # of a second voice
-# The cosine distance that two groups must keep. A small group strays further by chance, so it must lie further off.
-SHARES, DISTANCES = (0.1, 0.3), (0.23, 0.19)
-TYPICAL_WINDOWS = 30  # a shorter recording's shares are taken of this many
+WORTH_TRYING = 0.15  # the cosine distance between two groups of windows, some of which hold both voices
+# The distance that two separated voices must keep, by the seconds and by the share of the one that speaks less. A few
+# seconds stray further by chance, and in a long recording so do a speaker's oddest moments.
+NEEDED_BY_SECONDS = (2, 4, 10), (0.32, 0.24, 0.21)
+NEEDED_BY_SHARE = (0.1, 0.25), (0.26, 0.21)
 CHANGE_IN_PAUSE, CHANGE_IN_SPEECH = 8.0, 30.0  # the cost of a change of speaker, in frames of clear evidence
+BRIEF_S = 4.0
 CLEAR_MAJORITY = 0.6
 MARGIN_S = 0.2  # of silence kept at either end of a turn
 
@@ -61,32 +64,51 @@ def separate(recording: Recording) -> Separation:
     speech = np.flatnonzero(spans.covers(heard.anyones_speech, (np.arange(len(signal) // HOP) + 0.5) * FRAME_S))
     if len(speech) < LONG + (2 * FEWEST_WINDOWS - 1) * LONG_STEP:
         return ONE_VOICE
-    windows = sliding_window_view(speech, LONG)[:: max(LONG_STEP, len(speech) // MOST_WINDOWS)]
-    centres = two_voices(voiceprints(signal, windows))
+    centres = _likeliest_pair(_long_prints(signal, speech))
     if centres is None:
         return ONE_VOICE
 
-    costs = np.where(np.diff(speech) > 1, CHANGE_IN_PAUSE, CHANGE_IN_SPEECH)
-    is_first = best_path(_evidence(signal, speech, centres), costs)
-    if is_first.all() or not is_first.any():
+    pauses = np.diff(speech) > 1
+    is_first = best_path(_evidence(signal, speech, centres), np.where(pauses, CHANGE_IN_PAUSE, CHANGE_IN_SPEECH))
+    if _is_passing_change(is_first, pauses) or not _are_two_people(signal, speech[is_first], speech[~is_first]):
         return ONE_VOICE
     opens = is_first == is_first[0]
     own = opens if opens.mean() >= CLEAR_MAJORITY else ~opens
     return Separation(2, _turns(speech, own, len(signal) / RATE))
 
 
-def two_voices(prints: np.ndarray) -> np.ndarray | None:
-    """The centres of the two groups of voiceprints that are most clearly different people, or None if none are."""
+def _long_prints(signal: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    return voiceprints(signal, sliding_window_view(frames, LONG)[:: max(LONG_STEP, len(frames) // MOST_WINDOWS)])
+
+
+def _likeliest_pair(prints: np.ndarray) -> np.ndarray | None:
+    """The centres of the two groups of voiceprints that lie furthest apart, or None if all lie close."""
     fewest = max(FEWEST_WINDOWS, round(LEAST_SHARE * len(prints)))
-    best, best_margin = None, 0.0
+    best, best_distance = None, WORTH_TRYING
     for seed in prints[:: 1 + len(prints) // MOST_SEEDS]:
         likeness = prints @ seed
         members, centres = _regroup(prints, likeness >= np.sort(likeness)[-fewest])
-        smaller = min(members.sum(), (~members).sum())
-        needed = np.interp(smaller / max(len(prints), TYPICAL_WINDOWS), SHARES, DISTANCES)
-        if smaller >= fewest and (margin := 1 - centres[0] @ centres[1] - needed) > best_margin:
-            best, best_margin = centres, margin
+        distance = 1 - centres[0] @ centres[1]
+        if fewest <= members.sum() <= len(prints) - fewest and distance > best_distance:
+            best, best_distance = centres, distance
     return best
+
+
+def _is_passing_change(is_first: np.ndarray, pauses: np.ndarray) -> bool:
+    """Whether the lesser voice is brief and mostly comes and goes in mid-speech, as a creak or a laugh does."""
+    at_pause = pauses[np.diff(is_first)]
+    return bool(min(is_first.sum(), (~is_first).sum()) * FRAME_S < BRIEF_S and at_pause.sum() < len(at_pause) / 2)
+
+
+def _are_two_people(signal: np.ndarray, one: np.ndarray, other: np.ndarray) -> bool:
+    """Whether two sets of frames, each heard by itself, are too unlike to be one speaker."""
+    fewer = min(len(one), len(other))
+    if fewer < LONG:
+        return False
+    first, second = (unit(_long_prints(signal, frames).mean(axis=0)) for frames in (one, other))
+    share = fewer / (len(one) + len(other))
+    needed = max(np.interp(fewer * FRAME_S, *NEEDED_BY_SECONDS), np.interp(share, *NEEDED_BY_SHARE))
+    return bool(1 - first @ second > needed)
 
 
 def _regroup(prints: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
