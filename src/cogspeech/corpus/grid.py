@@ -125,9 +125,11 @@ def _read_workbook(path: str | Path, file: BinaryIO) -> list[Sheet]:
                     _fill_merged(rows, source.merged_cell_ranges)
                 lines = [line for line, row in enumerate(rows, 1) if any(row)]
                 sheets.append(Sheet(about.name, [rows[line - 1] for line in lines], lines))
-    except InputError:
+    except (InputError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:  # the library, zipfile and zlib each have their own
+    except (
+        BaseException
+    ) as error:  # the library, zipfile and zlib each have their own, and a Rust panic is no Exception
         message = f"The workbook cannot be opened ({error}). Save it again, without a password."
         raise InputError(path, "bad_table", message) from None
     return sheets

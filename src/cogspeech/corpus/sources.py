@@ -12,6 +12,20 @@ from cogspeech.corpus.layouts import read_folder
 from cogspeech.corpus.tables import read_table
 from cogspeech.corpus.walk import role_of, walk
 
+_OTHER_PROGRAMS = (
+    ".sav",
+    ".dta",
+    ".sas7bdat",
+    ".rds",
+    ".rdata",
+    ".parquet",
+    ".numbers",
+    ".pdf",
+    ".docx",
+    ".zip",
+    ".gz",
+)
+
 
 def read_source(path: Path, settings: Settings) -> Reading:
     """Read all the rows of a table, or all the visits in a folder. The files that a manifest names are not opened.
@@ -29,6 +43,9 @@ def read_source(path: Path, settings: Settings) -> Reading:
             return read_folder(path, settings)
         if role_of(path) in ("audio", "transcript", "turns") and path.suffix.lower() != ".txt" and os.path.exists(path):
             message = "This is one visit's file, not a table. Ingest the folder that holds it, or a manifest."
+            raise InputError(path, "unknown_format", message)
+        if path.suffix.lower() in _OTHER_PROGRAMS and os.path.exists(path):
+            message = "This kind of file cannot be read. Save a table as CSV or xlsx, and unpack an archive."
             raise InputError(path, "unknown_format", message)
         return read_table(path, settings)
     finally:

@@ -1,11 +1,86 @@
-"""Folders."""
+"""Folders. A new corpus layout is one file and one line in `LAYOUTS`."""
 
+import os
 from pathlib import Path
 
-from cogspeech.core.records import Reading
+from cogspeech.core.errors import InputError
+from cogspeech.core.records import Problem, Reading
 from cogspeech.core.settings import Settings
-from cogspeech.corpus.tables import read_table
+from cogspeech.corpus.layouts import adress, adress_m, adresso, delaware, pitt, process, taukadial
+from cogspeech.corpus.layouts.layout import Layout, pair_files
+from cogspeech.corpus.layouts.study import extend, note_unknown, read_study
+from cogspeech.corpus.tables.reconcile import place_undated, reconcile
+from cogspeech.corpus.values import look_up, snake_case
+from cogspeech.corpus.walk import role_of, walk
+
+LAYOUTS = (
+    pitt.LAYOUT,
+    adress.LAYOUT,
+    adresso.LAYOUT,
+    adress_m.LAYOUT,
+    taukadial.LAYOUT,
+    process.LAYOUT,
+    delaware.LAYOUT,
+)
+_FROM_PITT = "{} holds recordings of the Pitt corpus under other names. Never train on one and test on the other."
+_SHARED_PEOPLE = dict.fromkeys(("ADReSS 2020", "ADReSSo 2021", "ADReSS-M"), _FROM_PITT) | {
+    "TAUKADIAL": "The English speakers of {} may be those of the Delaware corpus. Do not test one on the other."
+}
 
 
 def read_folder(folder: Path, settings: Settings) -> Reading:
-    return read_table(folder / "manifest.csv", settings)
+    """Read the public corpora under a folder or, if there is none, read it as a study's own."""
+    folder = Path(os.path.realpath(folder))
+    files = walk(folder)
+    reading = Reading("")
+    kinds = []
+    for layout in LAYOUTS:
+        part, files = _read_corpus(layout, files, settings)
+        if part:
+            kinds.append(part.kind)
+            extend(reading, part)
+    if kinds:
+        reading.kind = " and ".join(kinds)
+        _account_for_rest(reading, files)
+    else:
+        reading = read_study(folder, files, settings)
+    if not reading.entries and not reading.problems:
+        message = (
+            "The folder holds no manifest, transcript or recording. Check the path, and that its drive is mounted."
+        )
+        raise InputError(folder, "empty_folder", message)
+    place_undated(reading.entries)
+    reconcile(reading)
+    return reading
+
+
+def _read_corpus(layout: Layout, files: list[Path], settings: Settings) -> tuple[Reading | None, list[Path]]:
+    """The corpus, if any of the files is one of its recordings or transcripts, and the files that are left."""
+    singles = {path: entry for path in files if (entry := layout.describe(path)) and role_of(path)}
+    if not any(role_of(path) in ("audio", "transcript") for path in singles):
+        return None, files
+    others = dict.fromkeys(path for path in files if path not in singles and layout.knows(path))
+    reading = Reading(layout.name)
+    pair_files(singles.values(), reading)
+    layout.finish(reading, list(others), settings)
+    tasks = {task: look_up(task, settings.tables.tasks) for task in {entry.task for entry in reading.entries} if task}
+    reading.entries = [
+        entry._replace(
+            task=snake_case(own) if (own := tasks.get(entry.task or "")) else entry.task,
+            measures={**(entry.measures or {}), "corpus": layout.name},
+        )
+        for entry in reading.entries
+    ]
+    if warning := _SHARED_PEOPLE.get(layout.name):
+        reading.notes.append(warning.format(layout.name))
+    return reading, [path for path in files if path not in singles and path not in others]
+
+
+def _account_for_rest(reading: Reading, files: list[Path]) -> None:
+    message = f"The file is not named or placed as those of {reading.kind} are. Move it, or list it in a manifest."
+    for path in files:
+        if (role := role_of(path)) == "table":
+            reading.notes.append(f"{path.name} was not read. If it holds labels, ingest it as a source of its own.")
+        elif role and not path.name.startswith(("0met", "0types")):
+            reading.problems.append(Problem(str(path), None, "unmatched_file", message))
+    note_unknown(reading, [path for path in files if not role_of(path) and path.suffix.lower() != ".zip"])

@@ -11,7 +11,7 @@ from cogspeech.corpus.tables import adni, nacc, redcap, wide
 from cogspeech.corpus.tables.entries import read_entries
 from cogspeech.corpus.tables.header import find_table
 from cogspeech.corpus.tables.names import assign_own, assign_usual, meaning
-from cogspeech.corpus.tables.reconcile import reconcile
+from cogspeech.corpus.tables.reconcile import place_undated, reconcile
 from cogspeech.corpus.tables.table import Table
 from cogspeech.corpus.values import fold
 from cogspeech.corpus.walk import role_of
@@ -32,21 +32,26 @@ def read_table(path: str | Path, settings: Settings) -> Reading:
     InputError
         If the table cannot be read at all. A bad row is a problem of the reading instead.
     """
+    notes: list[str] = []
+    reading = read_tables(find_tables(os.path.abspath(path), settings, notes), settings)
+    reading.notes += notes
+    return reading
+
+
+def read_tables(tables: list[Table], settings: Settings) -> Reading:
+    """Read the tables of one file together."""
     reading = Reading("")
-    tables = find_tables(os.path.abspath(path), settings, reading.notes)
     sheets: dict[int, str] = {}  # by the identity of an entry
-    undated: list[int] = []
     for table in tables:
         entries, problems = interpret(table, settings)
-        if table.undated:
-            undated += range(len(reading.entries), len(reading.entries) + len(entries))
         reading.entries += entries
         reading.problems += problems
         reading.notes += map(table.placed, table.notes)
         if table.sheet:
             sheets |= dict.fromkeys(map(id, entries), table.sheet)
     reading.kind = " and ".join(dict.fromkeys(table.kind for table in tables))
-    _date_first_visits(reading.entries, undated, sheets)
+    for before, after in place_undated(reading.entries):
+        sheets[id(after)] = sheets.pop(id(before), "")
     reconcile(reading, lambda entry: sheets.get(id(entry), ""))
     reading.problems.sort(key=lambda problem: problem.line or 0)
     return reading
@@ -112,17 +117,3 @@ def _about_participants(tables: list[Table], settings: Settings) -> list[Table]:
         if is_sure or own & people or len(found.keys() - {None}) > 2
     ]
     return kept or [max(tables, key=lambda table: len(table.lines))]
-
-
-def _date_first_visits(entries: list[Entry], undated: list[int], sheets: dict[int, str]) -> None:
-    """Give one sheet's undated labels to the first visit that the other sheets hold."""
-    if not undated:
-        return
-    visits = [entry for entry in entries if not entry.label_only]
-    visits.sort(key=lambda entry: (str(entry.visit_date), entry.visit_number or 0), reverse=True)
-    first = {entry.participant_id: entry for entry in visits}
-    for place in undated:
-        if (label := entries[place]).visit_number and (visit := first.get(label.participant_id)):
-            when = {name: getattr(visit, name) for name in ("visit_date", "visit_number", "visit_id", "label_only")}
-            entries[place] = label._replace(**when)
-            sheets[id(entries[place])] = sheets.pop(id(label), "")

@@ -9,10 +9,11 @@ _MISSING = frozenset({"-1", "-4"})
 _STATES = {"1": "control", "2": "mci", "3": "dementia"}
 # DXCHANGE names the earlier and the present state: three stable codes, three of conversion and three of reversion.
 _CHANGES = _STATES | {"4": "mci", "5": "dementia", "6": "dementia", "7": "control", "8": "mci", "9": "control"}
-_WORDS = {"nltomci": "mci", "mcitodementia": "dementia", "nltodementia": "dementia", "mcitonl": "control"} | {
-    "dementiatomci": "mci"
-}
-_RACES = {"1": "American Indian or Alaska Native", "2": "Asian", "3": "Native Hawaiian or Other Pacific Islander"} | {
+_WORDS = {fold(f"{before} to {now}"): now for before in ("NL", "MCI", "Dementia") for now in ("NL", "MCI", "Dementia")}
+_RACES = {
+    "1": "American Indian or Alaska Native",
+    "2": "Asian",
+    "3": "Native Hawaiian or Other Pacific Islander",
     "4": "Black or African American",
     "5": "White",
     "6": "More than one race",

@@ -1,5 +1,6 @@
 """From a table's fields to entries, with a problem for each row that cannot be used."""
 
+import re
 from itertools import repeat
 from pathlib import PurePath
 
@@ -11,6 +12,7 @@ from cogspeech.corpus.tables.measures import read_measure, safe_names
 from cogspeech.corpus.tables.table import Table
 from cogspeech.corpus.tables.timing import Values, fill_ages, has_any, number_visits
 from cogspeech.corpus.tables.visit_ids import own_visit_ids
+from cogspeech.corpus.values import is_missing
 from cogspeech.corpus.walk import role_of
 
 _TIMES = ("visit_date", "visit_number", "label_date", "mmse_date")
@@ -22,47 +24,45 @@ def read_entries(table: Table, settings: Settings) -> tuple[list[Entry], list[Pr
     values, faults = read_fields(table, settings)
     _sort_files(table, values, faults)
     _require_ids(table, values)
-    # A column of dates that are all wrong still makes the table a dated one.
-    times = [field for field in _TIMES if field in table.fields and table.fields[field].filled()]
-    if not times and not table.fields.keys() & {"visit_date", "visit_number", "label_date"}:
-        number_visits(table, values)
-        times = ["visit_number"] if "visit_number" in values else []
-    elif not times:
-        times = [field for field in _TIMES if field in table.fields]
-    labels_only = bool(times) and "visit_date" not in times and (times[0] != "visit_number" or _dated_labels(values))
-    if labels_only:
+    clock = _choose_clock(table, values)
+    labels_only = clock in (None, "label_date", "mmse_date")
+    if clock and labels_only:
         if has_any(values, "transcript", "audio"):
             raise table.error("bad_header", "Recordings need the date of their visit. Add a visit_date column.")
-        values["visit_date"] = values.pop("label_date" if "label_date" in times else "mmse_date")
+        values["visit_date"] = values.pop(clock)
     fill_ages(table, values)
     shared: set[str] = set()
     if "visit_id" in values:
         values["visit_id"], shared = own_visit_ids(values["participant_id"], values["visit_id"])
-    rows = _build(table, values, labels_only or not times, settings)
-
-    needed = (
-        next((field for field in (*_TIMES[2:], *_TIMES) if field in times), "") if labels_only else (times or [""])[0]
-    )
-    when = values["visit_number" if needed == "visit_number" else "visit_date"] if needed else repeat(True)
+    rows = _build(table, values, labels_only, settings)
+    times = values["visit_number" if clock == "visit_number" else "visit_date"] if clock else repeat(True)
     entries, problems = [], []
-    for row, (entry, time) in enumerate(zip(rows, when, strict=False)):
+    for row, (entry, time) in enumerate(zip(rows, times, strict=False)):
         if entry.participant_id and time is not None and row not in faults and not (table.faults or shared):
             entries.append(entry)
-        elif fault := _fault(table, entry, faults.get(row), shared, needed if time is None else None):
-            known = entry.participant_id and (entry.visit_date or (needed == "visit_number" and time is not None))
-            visit = entry.visit_id or (derive_visit_id(*entry[2:5]) if known else None)
+        elif fault := _fault(table, entry, faults.get(row), shared, clock if time is None else None):
+            is_known = entry.participant_id and clock and time is not None
+            visit = entry.visit_id or (derive_visit_id(*entry[2:5]) if is_known else None)
             problems.append(table.problem(row, *fault, entry.participant_id, visit))
         elif time is not None:
             entries.append(entry)
-        elif entry.participant_id and (entry.sex or entry.education is not None or entry.race or entry.measures):
+        elif entry.sex or entry.education is not None or entry.race or entry.measures:
             entries.append(_person(entry))
-    if not times:
-        return _undated(table, entries), problems
-    return _with_own_dates(table, entries, values), problems
+    return _with_own_dates(table, entries, values) if clock else _undated(table, entries), problems
 
 
-def _dated_labels(values: Values) -> bool:
-    return has_any(values, "label_date") and not has_any(values, "transcript", "audio")
+def _choose_clock(table: Table, values: Values) -> str | None:
+    """The field that says when each row happened, and that no row may lack; None for a table of people."""
+    makes_visits = has_any(values, "transcript", "audio")
+    order = _TIMES if makes_visits else ("visit_date", "label_date", "visit_number", "mmse_date")
+    present = [field for field in order if field in table.fields]
+    if filled := [field for field in present if any(not is_missing(cell) for cell in table.fields[field].cells)]:
+        if filled[0] != "mmse_date" or not makes_visits:
+            return filled[0]
+    elif present and present[0] != "mmse_date":
+        return present[0]
+    number_visits(table, values)
+    return "visit_number" if "visit_number" in values else None
 
 
 def _sort_files(table: Table, values: Values, faults: dict[int, list[str]]) -> None:
@@ -72,7 +72,7 @@ def _sort_files(table: Table, values: Values, faults: dict[int, list[str]]) -> N
             continue
         role = role_of(path)
         if role in ("transcript", "audio", "turns"):
-            paths = values.setdefault(role, [None] * len(table.lines)) if role not in values else values[role]
+            paths = values[role] = values.get(role) or [None] * len(table.lines)
             paths[row] = paths[row] or path
         elif not table.fields.keys() & {"transcript", "audio"}:
             message = f"{PurePath(path).name} is neither a transcript nor a recording. Give its name with its suffix."
@@ -83,7 +83,8 @@ def _require_ids(table: Table, values: Values) -> None:
     if "participant_id" in values:
         return
     files = values.get("audio") or values.get("transcript")
-    if not files or table.columns or table.fields.keys() & {*_TIMES, "task", "visit_id", "speaker"}:
+    names_visits = any(re.search(r"\d{4}-\d\d-\d\d|_v\d", PurePath(path).name) for path in files or () if path)
+    if not files or names_visits or table.columns or table.fields.keys() & {*_TIMES, "task", "visit_id", "speaker"}:
         names = [column.name for column in (*table.columns, *table.fields.values())]
         raise table.error(
             "no_header",
@@ -146,7 +147,10 @@ def _fault(
         return "missing_value", _NO_ID
     if entry.visit_id in shared:
         return "conflict", f"The visit_id {entry.visit_id} is given to more than one participant. Correct one of them."
-    if lacks and (has_facts or (entry.age is not None and not table.from_baseline)):
+    # A row that only describes the person needs no date. In REDCap that is usual; elsewhere it must have no more.
+    is_personal = entry.age is None and not entry.measures and entry[4:6] == (None, None)
+    is_personal &= bool(entry.sex or entry.race or entry.education is not None)
+    if lacks and (has_facts or not (table.from_baseline or is_personal)):
         return "missing_value", f"The row has no {lacks}. Fill it in, or delete the row."
     return None
 
@@ -169,11 +173,10 @@ def _undated(table: Table, entries: list[Entry]) -> list[Entry]:
         result.append(_person(entry))
         if entry.diagnosis or entry.mmse is not None or entry.age is not None or moca:
             result.append(entry._replace(visit_number=1, sex=None, education=None, race=None, measures=moca))
-            table.undated = True
-    if table.undated:
+    if any(entry.visit_number for entry in result):
         table.notes.append(
-            "With no date or visit_number, ages and labels go to each person's visit number 1 and to no other. "
-            "If the visits have dates, add a label_date column."
+            "With no date or visit_number, ages and labels go to each person's first visit in this source, or else to "
+            "visit number 1. To label dated visits, add a label_date column."
         )
     return result
 

@@ -84,8 +84,5 @@ def _placeholders(values: dict[str, str]) -> set[str]:
         return set()
     rest = [number for cell, text in values.items() if cell not in suspects and (number := as_number(text)) is not None]
     low, high = min(rest, default=0), max(rest, default=0)
-    return {
-        cell
-        for cell, code in suspects.items()
-        if (code < 9 * low and low > -100 and (low >= 0 or code < -9)) or code > 5 * high >= 0
-    }
+    negative = {cell for cell, code in suspects.items() if code < 0 and (low >= 0 or (code < 9 * low and code < -9))}
+    return negative | {cell for cell, code in suspects.items() if code > max(5 * high, 0)}

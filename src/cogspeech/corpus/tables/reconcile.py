@@ -1,5 +1,6 @@
 """Checking a source's rows against each other. Rows that disagree are all set aside, so that none wins in silence."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from operator import attrgetter
@@ -16,6 +17,21 @@ def visit_of(entry: Entry) -> str | None:
     if entry.visit_date is None and entry.visit_number is None:
         return entry.visit_id
     return entry.visit_id or derive_visit_id(entry.participant_id, entry.visit_date, entry.visit_number)
+
+
+def place_undated(entries: list[Entry]) -> list[tuple[Entry, Entry]]:
+    """Give undated ages and labels to each person's first visit, if the source has one. Returns old and new entries."""
+    undated = [n for n, entry in enumerate(entries) if entry.label_only and entry.visit_number and not entry.visit_date]
+    visits = [entry for entry in entries if not entry.label_only] if undated else []
+    visits.sort(key=lambda entry: (str(entry.visit_date), entry.visit_number or 0), reverse=True)
+    first = {entry.participant_id: entry for entry in visits}
+    moved = []
+    for place in undated:
+        if visit := first.get((label := entries[place]).participant_id):
+            when = {name: getattr(visit, name) for name in ("visit_date", "visit_number", "visit_id", "label_only")}
+            entries[place] = label._replace(**when)
+            moved.append((label, entries[place]))
+    return moved
 
 
 def reconcile(reading: Reading, sheet_of: Callable[[Entry], str] = lambda entry: "") -> None:
@@ -49,7 +65,7 @@ class _Checker:
         self.problems = reading.problems
         self.sheet_of = sheet_of
         self.everything = reading.entries
-        self.by_line: dict[tuple[str, int | None], list[object]] = defaultdict(list)
+        self.by_line: dict[Hashable, list[object]] = defaultdict(list)
         self.reported: set[Hashable] = set()
         self.by_task: set[str] = set()
 
@@ -84,8 +100,8 @@ class _Checker:
         """All that the entry's row gave. Two tasks' rows may well repeat one label, or one fact about the person."""
         if not self.by_line:
             for other in self.everything:
-                self.by_line[self.sheet_of(other), other.line].append(other[2:])
-        return [self.sheet_of(entry), *self.by_line[self.sheet_of(entry), entry.line]]
+                self.by_line[other.path, self.sheet_of(other), other.line].append(other[2:])
+        return [entry.path, self.sheet_of(entry), *self.by_line[entry.path, self.sheet_of(entry), entry.line]]
 
     def _conflict(self, rows: Sequence[Entry], facts: Iterable[str], measures: Iterable[str]) -> bool:
         columns = [(fact, [getattr(row, fact) for row in rows]) for fact in facts]
@@ -93,7 +109,9 @@ class _Checker:
         for name, values in columns:
             holders = {value: row for value, row in zip(values, rows, strict=True) if value is not None}
             if len(holders) > 1:
-                sides = " but ".join(f"{_shown(value)} {self._place(row)}" for value, row in list(holders.items())[:3])
+                sides = " but ".join(
+                    f"{_shown(value)} {self._place(row, rows)}" for value, row in list(holders.items())[:3]
+                )
                 fix = "Correct or delete one; if they are two visits, give each its own date, number or visit_id."
                 for row in rows:
                     self._report(row, "conflict", f"The rows of one visit disagree: {name} is {sides}. {fix}")
@@ -115,9 +133,11 @@ class _Checker:
             for row in rows
         ]
 
-    def _place(self, row: Entry) -> str:
-        sheet = self.sheet_of(row)
-        return (f"on line {row.line}" + f" of {sheet!r}" * bool(sheet)) if row.line else f"in {row.path}"
+    def _place(self, row: Entry, rows: Sequence[Entry]) -> str:
+        if row.line is None:
+            return f"for {row.path}"
+        where = self.sheet_of(row) if all(other.path == row.path for other in rows) else os.path.basename(row.path)
+        return f"on line {row.line} of {where!r}" if where else f"on line {row.line}"
 
     def _report(self, row: Entry, kind: str, message: str) -> None:
         message = f"Sheet {sheet!r}: {message}" if (sheet := self.sheet_of(row)) else message

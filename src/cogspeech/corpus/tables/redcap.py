@@ -83,12 +83,9 @@ def _read_checkboxes(table: Table, settings: Settings) -> None:
     answers: dict[str, list[tuple[str, Column]]] = defaultdict(list)
     for place, column in enumerate(table.columns):
         if match := _CHECKBOX.fullmatch(column.name):
-            question, choice = filter(None, match.groups()) if match[2] or match[4] else (match[3], "")
-            table.columns[place] = box = column.recoded(
-                {"checked": "1", "unchecked": "0", fold(choice): "1"}
-                if match[3] and not choice.isdigit()
-                else {"checked": "1", "unchecked": "0"}
-            )
+            question, choice = (match[1], match[2]) if match[1] else (match[3], match[4])
+            ticks = {"checked": "1", "unchecked": "0"} | ({} if choice.isdigit() else {fold(choice): "1"})
+            table.columns[place] = box = column.recoded(ticks)
             box.name = f"{question} {choice}"
             if meaning(question, settings) == "race" and match[3]:
                 answers[question].append((choice, box))

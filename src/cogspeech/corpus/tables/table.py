@@ -39,7 +39,6 @@ class Table:
     faults: dict[int, str] = field(default_factory=dict)  # by line, why a row cannot be trusted
     notes: list[str] = field(default_factory=list)
     from_baseline: bool = False  # demographics are written once and hold for the person's other visits
-    undated: bool = False  # it has ages or labels but does not say of which visit
 
     def find(self, *names: str) -> Column | None:
         """The column with the first of these names that the table has."""

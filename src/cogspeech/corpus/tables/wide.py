@@ -86,12 +86,12 @@ def _prepare(table: Table, settings: Settings) -> None:
     for name, column in twins.items():
         if groups[name].setdefault(visits[0], column) is column:
             stacked.add(column)
+    varying = {meaning(name, settings) for name in groups}
     for column in table.columns:
-        if column not in stacked and meaning(column.name, settings) in _OF_THE_FIRST_VISIT:
-            if all(meaning(name, settings) != meaning(column.name, settings) for name in groups):
-                groups[column.name] = {visits[0]: column}
-                stacked.add(column)
-                table.notes.append(f"{column.name} names no visit, so it was taken as the first visit's.")
+        if column not in stacked and meaning(column.name, settings) in set(_OF_THE_FIRST_VISIT) - varying:
+            groups[column.name] = {visits[0]: column}
+            stacked.add(column)
+            table.notes.append(f"{column.name} names no visit, so it was taken as the first visit's.")
 
     filled = {cell for column in stacked for cell in set(column.cells) if not is_missing(cell)}
     rows = [
