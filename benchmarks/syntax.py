@@ -91,14 +91,14 @@ def is_complex_nominal(node: Node, parent: Node, following: str) -> bool:
         is_modified = any(inner.label in ("JJ", "POS", "PP", "S", "VBG") for inner in below(node))
         return is_modified or (has_apposition and not is_coordinated)
     if node.label == "SBAR":
-        is_nominal = first.label in ("WHNP", "S") or first.label == "IN"
+        is_nominal = first.label in ("WHNP", "S", "IN")
         return is_nominal and "VP" in (parent.label, following)
     is_nonfinite = first.label == "VP" and first.children[0].label in ("VBG", "TO")
     return node.label == "S" and is_nonfinite and following == "VP"
 
 
 def count_structures(root: Node) -> np.ndarray:
-    """Count a constituency tree's structures by the definitions of Lu (2010)."""
+    """Count a constituency tree's structures after Lu (2010). Any IN may open a nominal clause, not just "that"."""
     counts = dict.fromkeys(Structures._fields, 0)
 
     def visit(parent: Node, is_embedded: bool) -> None:
@@ -159,7 +159,8 @@ def main() -> None:
     print(f"{len(documents)} documents\n\n| Measures | r ≥ {AIM} | Median r | Short of it |\n|---|---|---|---|")
     for group, names in GROUPS.items():
         defined = {name: r for name in names if (r := found[name]) is not None}
-        short = [f"`{name}` {r:.2f}" for name, r in sorted(defined.items(), key=lambda item: -item[1]) if r < AIM]
+        falling = sorted(defined.items(), key=lambda item: -item[1])
+        short = [f"`{name.removeprefix('production_')}` {r:.3f}" for name, r in falling if r < AIM]
         short += [f"`{name}` undefined" for name in names if name not in defined]
         reached = f"{len(names) - len(short)} of {len(names)}"
         print(f"| {group} | {reached} | {median(defined.values()):.2f} | {', '.join(short)} |")

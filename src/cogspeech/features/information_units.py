@@ -56,19 +56,19 @@ def compute(analysis: Analysis, parameters: Parameters) -> dict[str, float]:
         return {}
     counts = dict.fromkeys(keywords_by_unit(picture), 0)
     counted = keywords_by_unit(picture, extra=False)
-    mentions: Counter[frozenset[str]] = Counter()
+    mentions: list[str] = []
     for found in filter(None, map(finder(picture).find, analysis.parse.sentences)):
-        mentions.update(map(frozenset, found))
-        said = set().union(*found)
+        mentions += found
         for name, action in picture["actions"].items():
-            counts[name] += _is_described(action, picture, said)
+            counts[name] += _is_described(action, picture, set(found))
+    uses = Counter(mentions)
     for name, keywords in picture["units"].items():
-        counts[name] = sum([uses for mention, uses in mentions.items() if not mention.isdisjoint(keywords)])
+        counts[name] = sum([uses.get(keyword, 0) for keyword in keywords])
 
     all_keywords = set().union(*counted.values())
     values = {
         "unit_share": sum(counts[name] > 0 for name in counted) / len(counted),
-        "keyword_rate": sum(uses for mention, uses in mentions.items() if mention & all_keywords) / words,
+        "keyword_rate": sum(keyword in all_keywords for keyword in mentions) / words,
     }
     for name, count in counts.items():
         values[f"{name}_count"], values[f"{name}_mentioned"] = count, int(count > 0)

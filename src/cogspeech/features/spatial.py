@@ -67,15 +67,14 @@ def compute(analysis: Analysis, parameters: Parameters) -> dict[str, float | Non
     if picture is None or not (words := len(analysis.parse.words)):
         return {}
     find, keywords_of = finder(picture).find, keywords_by_unit(picture)
-    mentions = Counter(frozenset(mention) for sentence in analysis.parse.sentences for mention in find(sentence))
-    said = set().union(*mentions)
+    mentions = Counter(keyword for sentence in analysis.parse.sentences for keyword in find(sentence))
 
     values: dict[str, float | None] = {}
     for regions in picture["regions"].values():
         for region, units in regions.items():
             keywords = set().union(*[keywords_of[unit] for unit in units])
-            uses = sum([count for mention, count in mentions.items() if not mention.isdisjoint(keywords)])
-            distinct = len(said & keywords)
+            used = keywords.intersection(mentions)
+            uses, distinct = sum([mentions[keyword] for keyword in used]), len(used)
             values[f"{region}_attention"] = uses
             values[f"{region}_concentration"] = uses / words
             values[f"{region}_repetition"] = ratio(distinct, uses)

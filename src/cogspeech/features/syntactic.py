@@ -118,12 +118,12 @@ def _phrase_columns(label: str) -> list[Column]:
 
 def columns(parameters: Parameters) -> list[Column]:
     short = {name: meaning.partition(":")[0] for name, meaning in STRUCTURES.items()}
-    auxiliary = " AUX is an auxiliary or a form of be."
     return [
         *(
             Column(
                 name,
-                f"Nodes of the form {_written(rule)}, with any other children, / all nodes.{auxiliary * ('AUX' in rule)}",
+                f"Nodes of the form {_written(rule)} (other children allowed) / all nodes."
+                + (" AUX is an auxiliary or a form of be." if "AUX" in rule else ""),
                 "share",
             )
             for name, rule in NAMED_RULES.items()

@@ -27,6 +27,7 @@ CLAUSAL_SUBJECTS = frozenset({"csubj", "csubjpass"})
 SUBJECTS = CLAUSAL_SUBJECTS | {"nsubj", "nsubjpass", "expl"}
 DEPENDENT_CLAUSES = CLAUSAL_SUBJECTS | {"advcl", "ccomp", "relcl", "acl", "pcomp"}
 NOUN_MODIFIERS = frozenset({"amod", "poss", "prep", "relcl", "acl", "appos"})
+COMPLEMENTISERS = frozenset({"that", "if", "whether", "for"})
 
 _VERBAL = tags.VERB | {"MD"}
 _COORDINATED = tags.NOUN | tags.ADJECTIVE | tags.ADVERB | {"PRP"}
@@ -48,8 +49,8 @@ def heads_clause(token: Token) -> bool:
     return token.tag in _VERBAL and token.dep not in MODIFIERS
 
 
-def has_subject(token: Token) -> bool:
-    return any(child.dep in SUBJECTS for child in token.children)
+def has_subject(verb: Token) -> bool:
+    return any(child.dep in SUBJECTS for child in _dependents(verb))
 
 
 def is_finite(verb: Token) -> bool:
@@ -80,7 +81,7 @@ def count_structures(roots: Iterable[Token]) -> Structures:
                 if finite and token.dep in DEPENDENT_CLAUSES:
                     dependent_clauses += 1
                     complex_t_units.add(t_unit)
-                complex_nominals += token.dep == "ccomp" or token.dep in CLAUSAL_SUBJECTS
+                complex_nominals += _is_nominal_clause(token)
             elif token.tag in tags.NOUN:
                 complex_nominals += any(child.dep in NOUN_MODIFIERS for child in token.children)
             if token.head and _is_coordinate(token) and not _is_coordinate(token.head):
@@ -91,6 +92,18 @@ def count_structures(roots: Iterable[Token]) -> Structures:
     return Structures(
         verb_phrases, clauses, t_units, dependent_clauses, len(complex_t_units), len(chains), complex_nominals
     )
+
+
+def _dependents(verb: Token) -> list[Token]:
+    """A verb's children, with any that the parser hung on its auxiliaries."""
+    return verb.children + [below for child in verb.children if child.dep in AUXILIARIES for below in child.children]
+
+
+def _is_nominal_clause(verb: Token) -> bool:
+    """A clause that opens with "because" or the like is adverbial, even where the parser calls it a complement."""
+    if verb.dep == "ccomp":
+        return all(child.lower in COMPLEMENTISERS for child in _dependents(verb) if child.dep == "mark")
+    return verb.dep in CLAUSAL_SUBJECTS
 
 
 def _is_coordinate(token: Token) -> bool:

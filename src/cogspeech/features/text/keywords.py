@@ -76,31 +76,31 @@ class KeywordFinder:
                 self._pairs[first].append((second, keyword))
                 self._pairs[second].append((first, keyword))
 
-    def find(self, sentence: list[Token]) -> list[set[str]]:
-        """For each mention in a sentence, the keywords that it matches."""
+    def find(self, sentence: list[Token]) -> list[str]:
+        """The keyword of each mention in a sentence."""
         return [
-            keywords
+            keyword
             for token in sentence
             if token.lemma in self.forms or token.lower in self.forms or "_" in token.lower
-            for keywords in self._mentions(token)
-            if keywords
+            for keyword in self._mentions(token)
         ]
 
     def _words(self, token: Token) -> list[str]:
         found = self.forms.get(token.lower) or self.forms.get(token.lemma)
         return found or [word for part in token.lower.split("_") for word in self.forms.get(part, ())]
 
-    def _mentions(self, token: Token) -> Iterator[set[str]]:
-        """One for most words; one for each part of a compound such as cookie_jar."""
+    def _mentions(self, token: Token) -> Iterator[str]:
+        """A keyword of two words, one depending on the other, goes before one of a single word."""
         words = self._words(token)
         for place, word in enumerate(words):
-            keywords = {word} & self._single
+            pairs = []
             if word in self._pairs:
                 beside = set(words[:place])
                 for child in token.children:
                     beside.update([NEGATION] if child.dep == "neg" else self._words(child))
-                keywords.update(keyword for other, keyword in self._pairs[word] if other in beside)
-            yield keywords
+                pairs = [keyword for other, keyword in self._pairs[word] if other in beside]
+            if pairs or word in self._single:
+                yield pairs[0] if pairs else word
 
 
 def _plural(noun: str) -> str:

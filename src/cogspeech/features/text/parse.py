@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -112,7 +114,33 @@ def parse_batch(transcripts: Sequence[Transcript]) -> list[Parse]:
     """Parse the participant's clean text. A coded utterance is one sentence; spaCy splits any other turn."""
     from cogspeech.features.text.pipeline import load_pipeline
 
-    return [Parse(load_pipeline().parse(passages) if passages else []) for passages in map(_passages, transcripts)]
+    passages = [_passages(transcript) for transcript in transcripts]
+    if not any(passages):
+        return [Parse([]) for _ in transcripts]
+    return [Parse(sentences) for sentences in load_pipeline().parse(passages)]
+
+
+def prepare_process() -> None:
+    """Load the model in a process that is all ours, such as a command or a worker. The values do not change.
+
+    spaCy imports torch when it can, which takes longer than loading the model, and the garbage collector would walk
+    through spaCy's objects again and again. Preventing both affects the whole process, so a notebook is spared it.
+    """
+    from cogspeech.features.text.pipeline import load_pipeline
+
+    if load_pipeline.cache_info().currsize:
+        return
+    hides_torch = "torch" not in sys.modules
+    if hides_torch:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+    gc.disable()
+    try:
+        load_pipeline()
+    finally:
+        gc.freeze()
+        gc.enable()
+        if hides_torch:
+            del sys.modules["torch"]
 
 
 def _passages(transcript: Transcript) -> list[Passage]:

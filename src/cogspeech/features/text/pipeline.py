@@ -1,7 +1,10 @@
 """spaCy's tagger, parser and lemmatiser, run so that they give the stock result in a fraction of the time.
 
-The networks multiply with numpy's BLAS, in batches that fit the processor's cache. Named entities are not found. The
+The encoder multiplies with numpy's BLAS, in batches that fit the processor's cache. Named entities are not found. The
 rules that set lemmas and universal tags run once for each word form, not once for each token.
+
+BLAS rounds a row by its place in the matrix, which can tip a close decision, so transcripts never share a batch of the
+encoder. The parser needs wide batches to be quick, and keeps spaCy's own BLIS, which rounds all rows alike.
 """
 
 from __future__ import annotations
@@ -22,7 +25,8 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 PACKAGE = "en_core_web_md"
-BATCH_TOKENS = 1_500
+ENCODER_BATCH = 1_500  # tokens
+PARSER_BATCH = 3_000
 MEMO_SIZE = 200_000
 # The model's few rules that look at two tokens all start with one of these words, or with an expletive "there".
 PAIR_OPENERS = ("ai", "c'm", "gon", "got", "let", "y", "y'")
@@ -44,12 +48,16 @@ class Pipeline:
 
     def __init__(self) -> None:
         import spacy
-        from thinc.api import use_ops
+        from thinc.api import NumpyOps, use_ops
 
         # The list of all strings takes longer to load than the rest, and only the labels in it are needed.
-        with use_ops("numpy", use_blis=False):
+        with use_ops("numpy"):
             self._nlp = spacy.load(model_folder(), exclude=["ner", "senter", "strings"])
-        self._networks = [self._nlp.get_pipe(name) for name in ("tok2vec", "tagger", "parser")]
+        self._encoders = [self._nlp.get_pipe(name) for name in ("tok2vec", "tagger")]
+        self._parser = self._nlp.get_pipe("parser")
+        blas = NumpyOps(use_blis=False)
+        for layer in self._nlp.get_pipe("tok2vec").model.walk():
+            layer.ops = blas
         self._rules = [self._nlp.get_pipe(name) for name in ("attribute_ruler", "lemmatizer")]
         self._strings = self._nlp.vocab.strings
         for label in chain.from_iterable(self._nlp.pipe_labels.values()):
@@ -69,20 +77,23 @@ class Pipeline:
         found[rows < 0] = 0
         return found
 
-    def parse(self, passages: Sequence[Passage]) -> list[list[Token]]:
-        """The sentences of one transcript that hold a word.
-
-        Transcripts never share a batch: BLAS rounds a row by its place in the matrix, which can tip a close decision.
-        """
-        sentences = []
-        waiting = iter(passages)
+    def parse(self, transcripts: Sequence[Sequence[Passage]]) -> list[list[list[Token]]]:
+        """For each transcript, its sentences that hold a word."""
+        parsed: list[list[list[Token]]] = [[] for _ in transcripts]
+        owners = ((found, passage) for found, some in zip(parsed, transcripts, strict=True) for passage in some)
         with self._lock:
-            for docs in _batches(map(self._tokenize, passages)):
-                for network in self._networks:
-                    network.set_annotations(docs, network.predict(docs))
+            for docs in _batches(chain.from_iterable(map(self._encode, transcripts)), PARSER_BATCH):
+                self._parser.set_annotations(docs, self._parser.predict(docs))
                 for doc, forms in zip(docs, self._look_up(docs), strict=True):
-                    sentences += _sentences(next(waiting), doc, forms)
-        return sentences
+                    sentences, passage = next(owners)
+                    sentences += _sentences(passage, doc, forms)
+        return parsed
+
+    def _encode(self, passages: Sequence[Passage]) -> Iterator[Doc]:
+        for docs in _batches(map(self._tokenize, passages), ENCODER_BATCH):
+            for encoder in self._encoders:
+                encoder.set_annotations(docs, encoder.predict(docs))
+            yield from docs
 
     def _tokenize(self, passage: Passage) -> Doc:
         doc = self._nlp.make_doc(passage.text)
@@ -139,12 +150,12 @@ def load_pipeline() -> Pipeline:
     return Pipeline()
 
 
-def _batches(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
+def _batches(docs: Iterable[Doc], tokens: int) -> Iterator[list[Doc]]:
     batch, size = [], 0
     for doc in docs:
         batch.append(doc)
         size += len(doc)
-        if size >= BATCH_TOKENS:
+        if size >= tokens:
             yield batch
             batch, size = [], 0
     if batch:

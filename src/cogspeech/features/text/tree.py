@@ -78,6 +78,8 @@ def derive_tree(root: Token) -> Node:
             parts[token] = below
         elif not below and token.dep in MODIFIERS:
             parts[token] = [(token, _leaf(token))]
+        elif token.dep in AUXILIARIES:  # what the parser hung on an auxiliary belongs to its verb
+            parts[token] = sorted([*below, (token, _leaf(token))], key=lambda part: part[0].index)
         else:
             parts[token] = (_clause if heads_clause(token) else _phrase)(token, _arrange(token, below))
     top = _nodes(parts[root])
