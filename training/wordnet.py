@@ -1,4 +1,7 @@
-"""Build wordnet.npz: ``python -m training.wordnet /usr/share/wordnet`` (Debian's wordnet-base; needs wordfreq)."""
+"""Build wordnet.npz: ``python -m training.wordnet /usr/share/wordnet`` (needs wordfreq).
+
+The folder is filled by Debian's wordnet-base and wordnet-sense-index.
+"""
 
 import argparse
 import re
@@ -50,9 +53,9 @@ def read_senses(folder: Path) -> dict[tuple[str, int], list[Key]]:
 
 
 def read_semcor(folder: Path) -> Counter[tuple[str, int, int]]:
-    """How often SemCor holds each lemma, word class and sense number."""
+    """How often SemCor holds each lemma, word class and sense number. (The numbers in cntlist.rev are out of date.)"""
     counts: Counter[tuple[str, int, int]] = Counter()
-    for key, number, count in map(str.split, _lines(folder / "cntlist.rev")):
+    for key, _, number, count in map(str.split, _lines(folder / "index.sense")):
         lemma, _, kind = key.partition("%")
         counts[lemma, SENSE_KEY_CLASSES[kind[0]], int(number)] += int(count)
     return counts

@@ -52,13 +52,15 @@ def _all_columns() -> tuple[Column, ...]:
         Column("entropy", "Entropy of the topic probabilities; higher is more scattered.", "bits"),
         Column("skewness", "Skewness of the topic probabilities.", "index"),
         Column("kurtosis", "Excess kurtosis of the topic probabilities.", "index"),
-        Column("coverage", "Share of the words that are not stop words that the topic model knows.", "share"),
+        Column("coverage", "Share of the non-stop lemmas that the topic model knows.", "share"),
     )
 
 
 def _compute(analysis: Analysis, parameters: Parameters) -> np.ndarray:
+    from spacy.lang.en.stop_words import STOP_WORDS
+
     vocabulary, weights = load_topics()
-    words = [word for word in analysis.parse.words if not word.is_stop]
+    words = [word for word in analysis.parse.words if not word.is_stop and word.lemma not in STOP_WORDS]
     found = (vocabulary.get(plain(word.lemma), vocabulary.get(word.lower)) for word in words)
     rows = [row for row in found if row is not None]
     if not rows:

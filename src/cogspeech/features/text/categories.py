@@ -18,7 +18,14 @@ from cogspeech.features.text.wordnet import NOUN, base_form, load_wordnet
 
 ANIMAL = "animal"
 ANIMAL_TABLE = "animals.toml"
-COMMON_ZIPF = 2.3  # once in five million words
+REAL_WORD_ZIPF = 2.3  # once in five million words: names are this common, and few misspellings
+COMMON_ZIPF = 3.0
+# Model-written: everyday answers that WordNet files elsewhere.
+ALSO_ACCEPTED = {
+    "vegetable": "arugula avocado chive collard corn garlic ginger parsley sweetcorn",
+    "fruit": "dragonfruit tomato",
+    "clothing": "boot hoodie sandal shoe slipper sneaker trainer",
+}
 SHORTEST_MISSPELLING = 4
 LIKENESS = 0.8  # of a misspelling to a name, by difflib's ratio
 
@@ -35,7 +42,7 @@ def squash(name: str) -> str:
 
 
 def is_real_word(word: str) -> bool:
-    return bool(load_wordnet().readings(word)) or (load_norms().zipf(word) or 0) >= COMMON_ZIPF
+    return bool(load_wordnet().readings(word)) or (load_norms().zipf(word) or 0) >= REAL_WORD_ZIPF
 
 
 def _singulars(words: Sequence[str]) -> Iterator[str]:
@@ -78,13 +85,15 @@ class Category:
     @cached_property
     def spellings(self) -> dict[tuple[str, bool], list[str]]:
         """The names worth correcting to, by first letter and by whether they may be typed as several words."""
-        names = {name: answer.name for name, answer in self._listed.items()} or self._lemmas
         found = defaultdict(list)
-        for name, spelt in names.items():
+        for name, spelt in self._everyday_names().items():
             found[name[0], False].append(name)
             if not spelt.isalpha() or name != spelt:
                 found[name[0], True].append(name)
         return found
+
+    def _everyday_names(self) -> dict[str, str]:
+        return self._lemmas | {name: answer.name for name, answer in self._listed.items()}
 
     def _from_wordnet(self, lemma: str) -> Answer | None:
         senses = [s for s in self._wordnet.synsets[self._wordnet.senses(lemma, NOUN)].tolist() if self._inside[s]]
@@ -120,7 +129,7 @@ class Animals(Category):
         }
         super().__init__(listed, ANIMAL)
         self._excluded = set(_entries(table["excluded"]))
-        self.titles |= {"creature", "beast", "critter", *self._excluded}
+        self.titles |= {"creature", "beast", "critter", "pet", "predator"}
         self._anchors = {
             synset: {group, table["within"].get(group, group)}
             for group, nouns in table["wordnet"].items()
@@ -128,12 +137,16 @@ class Animals(Category):
             for synset in self._wordnet.synsets[self._wordnet.senses(noun, NOUN)].tolist()
         }
 
+    def _everyday_names(self) -> dict[str, str]:
+        return {name: answer.name for name, answer in self._listed.items()}
+
     def _from_wordnet(self, lemma: str) -> Answer | None:
         wordnet = self._wordnet
         senses = wordnet.senses(lemma, NOUN)
         mainly_animal = self._inside[wordnet.synsets[senses.start]] and wordnet.readings(lemma)[0][1] == NOUN
         common = (load_norms().zipf(lemma) or 0) >= COMMON_ZIPF
-        return None if lemma in self.titles or (common and not mainly_animal) else super()._from_wordnet(lemma)
+        refused = lemma in self.titles or lemma in self._excluded or (common and not mainly_animal)
+        return None if refused else super()._from_wordnet(lemma)
 
     def _groups(self, ancestors: set[int]) -> Iterable[str | int]:
         return (group for ancestor in ancestors for group in self._anchors.get(ancestor, ()))
@@ -154,6 +167,8 @@ def category_noun(name: str) -> str:
     noun = "_".join(plain(name).split())
     if noun.removesuffix("s") == ANIMAL:
         return ANIMAL
+    if noun == "clothes":
+        return "clothing"
     wordnet = load_wordnet()
     nouns = [form for form in (*wordnet.stems(noun, NOUN), noun) if wordnet.has(form, NOUN)]
     for form in nouns:
@@ -168,7 +183,9 @@ def category_noun(name: str) -> str:
 
 @cache
 def wordnet_category(noun: str) -> Category:
-    return Animals() if noun == ANIMAL else Category({}, noun)
+    if noun == ANIMAL:
+        return Animals()
+    return Category({name: Answer(name, frozenset()) for name in ALSO_ACCEPTED.get(noun, "").split()}, noun)
 
 
 def listed_category(groups: Mapping[str, Sequence[str]]) -> Category:

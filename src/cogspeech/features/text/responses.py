@@ -12,7 +12,7 @@ from cogspeech.core.records import Transcript, Utterance
 from cogspeech.features.text.categories import Answer, Category, squash
 from cogspeech.features.text.norms import load_norms
 from cogspeech.features.text.tables import plain
-from cogspeech.features.text.wordnet import NOUN, base_form, load_wordnet
+from cogspeech.features.text.wordnet import ADJECTIVE, NOUN, base_form, load_wordnet
 
 LONGEST_NAME = 4  # words
 CHATTER_ZIPF = 3.5  # a word this common that WordNet lacks is such as "gonna" or "anyways"
@@ -20,10 +20,11 @@ _WORD = re.compile(r"[^\W\d_]+(?:['’_+-][^\W\d_]+)*")
 _BOUNDARY = re.compile(r"[,.;:!?/…–—]")
 # Model-written: the lemmas of talk about the task, such as "oh dear, let me think".
 _ASIDES = """ah aw bit blank boy brain category count course dear eh er erm forget gee god golly goodness gosh guess
-heaven hm hmm huh idea jeez kind know let letter list lord lot man mean memory mhm mind minute mm moment oh ok okay oops
-people remember right second sort sorry start stuff sure thank thing think time try type uh um wait way word wow yeah yep
-yes"""
+heaven hm hmm huh idea jeez kind know let letter list lord lot man mean memory mhm mind minute mm moment oh ok okay
+oops people remember right second sort sorry start stuff sure thank thing think time try type uh um wait way word wow
+yeah yep yes"""
 ASIDES = frozenset(_ASIDES.split())
+PREPOSITIONS = frozenset({"at", "from", "in", "of", "on", "to", "with"})
 LINKS = frozenset({"a", "an", "and", "the", "or", "then", "oh", "ah", "um", "uh", "er"})
 
 
@@ -113,7 +114,7 @@ def _read_category(category: Category, phrase: Phrase, place: int) -> tuple[int,
     for words in spans:
         answer = category.answer(words)
         # "cat fish" within a longer stretch is two answers; set off by punctuation, it is one.
-        if answer and (answer.fixed or len(words) == len(phrase) or not all(category.answer([w]) for w in words)):
+        if answer and (answer.fixed or len(words) == len(phrase) or not _could_be_list(category, words)):
             return len(words), Item(" ".join(words), answer)
     word = phrase[place].word
     if _is_stop(word):
@@ -133,9 +134,17 @@ def _read_category(category: Category, phrase: Phrase, place: int) -> tuple[int,
     return 1, None if _is_comment(category, phrase, place) else Item(word, None)
 
 
+def _could_be_list(category: Category, words: Sequence[str]) -> bool:
+    """Whether each word is an answer, and the first no adjective, as it is in "green beans"."""
+    first_classes = [word_class for _, word_class in load_wordnet().readings(words[0])[:1]]
+    return all(category.answer([word]) for word in words) and ADJECTIVE not in first_classes
+
+
 def _is_comment(category: Category, phrase: Phrase, place: int) -> bool:
-    """Whether a word outside the category is no response: "so hard", or the start of "a baby elephant"."""
+    """Whether a word outside the category is no response: "so hard", "at the zoo", "a baby elephant"."""
     word = phrase[place].word
+    if any(said.word in PREPOSITIONS for said in phrase[max(place - 2, 0) : place]):
+        return True
     is_last_but_one = place + 2 == len(phrase)
     if is_last_but_one and all(_is_talk(said.word) for said in phrase[:place]) and category.answer([phrase[-1].word]):
         return True
@@ -163,7 +172,7 @@ def _read_letter(letter: str, phrase: Phrase, place: int) -> tuple[int, Item | N
         if not separate and (name := _compound(words)):
             valid = name.startswith(letter) and not _is_proper(name)
             return len(words), Item(" ".join(words), Answer(name, frozenset([name[:2]])) if valid else None)
-    word, capital, _ = phrase[place]
+    word = phrase[place].word.removesuffix("'s")
     if not word.startswith(letter):
         return 1, None if _is_talk(word) else Item(word, None)
     if len(word) == 1 or (_is_talk(word) and _is_part_of_talk(letter, phrase, place)):
@@ -171,10 +180,12 @@ def _read_letter(letter: str, phrase: Phrase, place: int) -> tuple[int, Item | N
     wordnet = load_wordnet()
     forms = dict.fromkeys((word, word.replace("-", "_"), word.replace("-", "")))
     lemmas = [lemma for form in forms for lemma, _ in wordnet.readings(form)]
+    if wordnet.has(word, NOUN) and not word.endswith(("s", "ing")):
+        lemmas.insert(0, word)  # "saw" does not repeat "see"
     if lemmas:
         name = next((lemma for lemma in lemmas if not _is_proper(lemma)), None)
     else:
-        name = word if load_norms().zipf(word) and not capital else None
+        name = word if load_norms().zipf(word) and not phrase[place].capital else None
     if _is_stop(word):
         name = name or word
     return 1, Item(word, Answer(name, frozenset([squash(word)[:2]])) if name else None)
@@ -183,7 +194,7 @@ def _read_letter(letter: str, phrase: Phrase, place: int) -> tuple[int, Item | N
 def _is_part_of_talk(letter: str, phrase: Phrase, place: int) -> bool:
     """Whether a word that has the letter is only a link ("apple and ant") or lies in an aside ("let me see")."""
     if phrase[place].word in LINKS:
-        return len(phrase) > 1 or phrase[place].word in ASIDES
+        return True
     beside = [*phrase[max(place - 1, 0) : place], *phrase[place + 1 : place + 2]]
     return any(_is_talk(said.word) and said.word not in LINKS and not said.word.startswith(letter) for said in beside)
 

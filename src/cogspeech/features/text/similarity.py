@@ -53,11 +53,8 @@ def token_pairs(synsets: Sequence[int]) -> tuple[list[int], np.ndarray, np.ndarr
 
 @lru_cache(CACHED_WORDS)
 def _lineage(synset: int) -> np.ndarray:
-    """Two rows: the synset's ancestors, deepest first and then by name, and the edges to each."""
-    wordnet = load_wordnet()
-    edges = wordnet.ancestors(synset)
-    order = sorted(edges, key=lambda ancestor: (-int(wordnet.shortest[ancestor]), ancestor != synset, ancestor))
-    return np.array([order, [edges[ancestor] for ancestor in order]])
+    """Two rows: the synset's ancestors, and the edges to each."""
+    return np.array(list(load_wordnet().ancestors(synset).items())).T
 
 
 def similarities(synsets: Sequence[int], first: np.ndarray, second: np.ndarray, word_class: int) -> np.ndarray:
@@ -79,17 +76,13 @@ def similarities(synsets: Sequence[int], first: np.ndarray, second: np.ndarray, 
     distance = paths.min(axis=0).astype(float)
 
     one, other = np.asarray(synsets)[first], np.asarray(synsets)[second]
-    rank, pair = shared.argmax(axis=0), np.arange(len(first))
-    subsumer, via_subsumer = nodes[candidates[rank, pair]], paths[rank, pair]
-    # Of equally deep subsumers, one of the pair itself comes first.
-    is_other = (shared & (other_edges == 0)).any(axis=0) & (wordnet.shortest[other] == wordnet.shortest[subsumer])
-    subsumer = np.where(is_other, other, subsumer)
-    via_subsumer = np.where(is_other, np.where(other_edges == 0, paths, _UNRELATED).min(axis=0), via_subsumer)
-    depth = wordnet.longest[subsumer] + 1.0
+    depths = (wordnet.longest[nodes] + 1)[candidates] * shared
+    depth = depths.max(axis=0).astype(float)
+    via_subsumer = np.where(depths == depth, paths, _UNRELATED).min(axis=0)
     if word_class == VERB:
         to_root = own_edges.max(axis=0) + 1
         via_root = to_root[first] + to_root[second]
-        only_root = ~shared.any(axis=0) | ((wordnet.shortest[subsumer] == 0) & (subsumer != one) & (subsumer != other))
+        only_root = ~shared.any(axis=0)
         distance = np.minimum(distance, via_root)
         depth, via_subsumer = np.where(only_root, 1, depth), np.where(only_root, via_root, via_subsumer)
 

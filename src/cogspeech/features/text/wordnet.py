@@ -1,4 +1,4 @@
-"""WordNet 3.0, read from the shipped table. A synset is a row number, in the order of names such as ``dog.n.01``."""
+"""WordNet 3.0, read from the shipped table. A synset is a row number."""
 
 from __future__ import annotations
 
