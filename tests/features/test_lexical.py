@@ -1,6 +1,6 @@
 from collections import Counter
 from itertools import combinations
-from math import sqrt
+from math import log, sqrt
 
 import pytest
 from hypothesis import given
@@ -16,7 +16,7 @@ words = st.lists(st.sampled_from("abcdef"), max_size=25)
 
 
 def assert_has(row, **expected):
-    assert {name: row[name] for name in expected} == pytest.approx(expected, abs=2e-3)
+    assert {name: row[name] for name in expected} == pytest.approx(expected, abs=1e-4)
 
 
 def test_richness_formulas():
@@ -29,7 +29,7 @@ def test_richness_formulas():
 def test_richness_is_of_the_whole_sample():
     row = compute(FAMILY, "The boy takes the cookie .", "and the girl wants the cookie too .")
     assert_has(row, word_count=12, utterance_count=2, type_count=8, hapax_count=6, words_per_utterance=6)
-    assert_has(row, ttr=0.66667, mattr_10=0.7, mattr_20=None, brunet=5.8310, honore=993.96, mtld=12)
+    assert_has(row, ttr=8 / 12, mattr_10=0.7, mattr_20=None, brunet=5.8310, honore=400 * log(12), mtld=12)
 
 
 @given(words.filter(bool), st.integers(1, 30))
