@@ -8,7 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cogspeech.features.coherence import FAMILY, similarities
-from cogspeech.features.text.grid import ABSENT, OBJECT, OTHER, SUBJECT, Grid, mentions
+from cogspeech.features.text.grid import ABSENT, OBJECT, OTHER, OUTSIDE, SUBJECT, Grid, mentions
+from cogspeech.features.text.grid_network import (
+    BARE,
+    DEFINITE,
+    INDEFINITE,
+    NAME,
+    PRONOUN,
+    cells,
+    coherence,
+    load_network,
+)
 from cogspeech.features.text.parse import word_vectors
 from tests.features.helpers import analysis, compute, utterance
 
@@ -65,9 +75,7 @@ def test_an_utterance_is_the_mean_of_its_known_content_words():
     assert values["similarity_two_apart_mean"] is None
 
 
-@pytest.mark.parametrize(
-    "lines", [(), ("",), (". ?",), ("cookie",), ("the boy takes a cookie .",), ("it is .", "he is .")]
-)
+@pytest.mark.parametrize("lines", [(), ("",), (". ?",), ("cookie",), ("the boy takes a cookie .",)])
 def test_too_little_speech_is_null(lines):
     assert set(compute(FAMILY, *lines).values()) == {None}
 
@@ -76,3 +84,59 @@ def test_the_examiner_does_not_count():
     first, second = "the boy takes a cookie .", "the boy is falling ."
     question = utterance("what is the mother doing ?", is_participant=False)
     assert compute(FAMILY, first, question, second) == compute(FAMILY, first, second)
+
+
+def test_network_cells_hold_role_and_form():
+    [sentence] = analysis("she gives Mary a cookie from her jar with water .").parse.sentences
+    assert cells(sentence) == {
+        "she": SUBJECT + PRONOUN,
+        "mary": OBJECT + NAME,
+        "cookie": OBJECT + INDEFINITE,
+        "jar": OTHER + DEFINITE,
+        "water": OTHER + BARE,
+    }
+
+
+@given(rows_of_mentions)
+def test_network_equals_a_plain_convolution_over_padded_columns(rows):
+    filters, bias, output = load_network()
+    expected = []
+    for entity in dict.fromkeys(entity for row in rows for entity in row):
+        column = [OUTSIDE] * 5 + [row.get(entity, ABSENT) for row in rows] + [OUTSIDE] * 5
+        maps = [sum(filters[k, column[start + k]] for k in range(6)) + bias for start in range(len(rows) + 5)]
+        expected += [
+            np.maximum(maps[at : at + 6], 0).max(axis=0) @ output for at, row in enumerate(rows) if entity in row
+        ]
+    assert load_network().mention_scores(Grid.of(rows).windows(5)) == pytest.approx(expected, abs=1e-3)
+
+
+@given(rows_of_mentions, st.data())
+def test_reordering_a_grid_equals_gridding_the_reordered_text(rows, data):
+    order = data.draw(st.permutations(range(len(rows))))
+    both = Grid.of(rows).reordered(np.array([range(len(rows)), np.argsort(order)])).windows(2).tolist()
+    assert both[: len(both) // 2] == Grid.of(rows).windows(2).tolist()
+    assert sorted(both[len(both) // 2 :]) == sorted(Grid.of([rows[at] for at in order]).windows(2).tolist())
+
+
+def test_a_score_is_zero_when_order_cannot_matter():
+    assert coherence([{"boy": SUBJECT + DEFINITE}] * 5) == pytest.approx(0, abs=1e-6)
+
+
+def test_a_description_in_order_beats_one_that_jumps_about():
+    lines = [
+        "a boy is standing on a stool .",
+        "he is reaching for a jar .",
+        "the jar is above him .",
+        "he will fall off the stool .",
+        "a woman is standing at a sink .",
+        "she is drying a plate .",
+        "she has dropped the plate in the sink .",
+        "the sink is overflowing on her .",
+    ]
+    jumbled = [lines[at] for at in (7, 3, 6, 2, 5, 1, 4, 0)]
+    assert compute(FAMILY, *lines)["neural_coherence"] > 0 > compute(FAMILY, *jumbled)["neural_coherence"]
+
+
+def test_a_long_text_is_scored_to_its_end():
+    rows = [{f"noun{at // 3}": SUBJECT + DEFINITE} for at in range(3000)]
+    assert coherence(rows) > coherence(rows[:2400] + rows[2400::3] * 3) > 0

@@ -10,6 +10,7 @@ import numpy as np
 from cogspeech.core.records import FLUENCY_TASKS
 from cogspeech.features.family import Analysis, Column, Family, Parameters
 from cogspeech.features.stats import moments
+from cogspeech.features.text import grid_network
 from cogspeech.features.text.grid import Grid, mentions
 from cogspeech.features.text.parse import SPACY_MODEL, parse_version
 
@@ -41,6 +42,13 @@ SIMILARITIES = [
     for name, (pair, least) in PAIRS.items()
     for statistic, label in {"mean": "Mean", "sd": "Standard deviation", "min": "Minimum"}.items()
 ]
+NEURAL = Column(
+    "neural_coherence",
+    "Score of a convolutional network over the grid of nouns and pronouns, less its mean score for the same "
+    "utterances in random orders: 0 is no better than chance, and higher is more coherent. NULL with no noun or "
+    "pronoun, or fewer than two utterances.",
+    "score",
+)
 
 
 def utterance_vectors(parse: Parse) -> np.ndarray:
@@ -75,17 +83,19 @@ def compute(analysis: Analysis, parameters: Parameters) -> dict[str, float | Non
     grid = Grid.of([mentions(sentence) for sentence in parse.sentences])
     if grid.height > 1 and grid.width:
         values.update(zip((column.name for column in TRANSITIONS), grid.transitions().ravel().tolist(), strict=True))
+    values[NEURAL.name] = grid_network.coherence([grid_network.cells(sentence) for sentence in parse.sentences])
     return values
 
 
 FAMILY = Family(
     name="coherence",
-    description="Local coherence: entity-grid transitions and the similarity of utterances.",
+    description="Local coherence: entity-grid transitions, the similarity of utterances and a neural score of their order.",
     revision=1,
     inputs=("transcript",),
-    columns=lambda parameters: (*TRANSITIONS, *SIMILARITIES),
+    columns=lambda parameters: (*TRANSITIONS, *SIMILARITIES, NEURAL),
     compute=compute,
     skips=FLUENCY_TASKS,
     resources=(SPACY_MODEL,),
+    data=(grid_network.WEIGHTS,),
     upstream=parse_version,
 )

@@ -10,12 +10,13 @@ if TYPE_CHECKING:
 
 SUBJECTS = frozenset({"nsubj", "nsubjpass", "csubj", "csubjpass", "expl"})
 SUBORDINATE = frozenset({"advcl", "relcl", "acl", "parataxis"})
-REPORTING = frozenset(
+_REPORTING = (
     "add admit agree announce answer argue ask assume believe bet claim conclude decide doubt expect explain feel "
     "figure find forget guess hear hope imagine indicate insist know mean mention note notice presume realize "
     "realise reckon remember reply report say see show state suggest suppose suspect tell think understand warn "
-    "wish wonder write".split()
+    "wish wonder write"
 )
+REPORTING = frozenset(_REPORTING.split())
 _CUES = {
     "background": "as, now that",
     "cause": "so, therefore, as a result",

@@ -15,17 +15,23 @@ SUBJECT, OBJECT, OTHER, ABSENT, OUTSIDE = range(5)
 _ROLES = {"nsubj": SUBJECT, "dobj": OBJECT, "dative": OBJECT, "nsubjpass": OBJECT}
 
 
-def mentions(sentence: Sequence[Token]) -> dict[str, int]:
-    """One row of the grid: the highest role of each noun lemma. A conjunct or a compound takes its head's role."""
-    row: dict[str, int] = {}
-    inherited: dict[Token, int] = {}
-    for noun in sentence:
-        if noun.is_word and noun.tag.startswith("NN"):
-            source = noun
-            while source.dep in ("conj", "compound") and source.head and source not in inherited:
+def roles(sentence: Sequence[Token], tags: tuple[str, ...]) -> dict[Token, int]:
+    """The role of each word whose tag starts with one of `tags`. A conjunct or a compound takes its head's role."""
+    found: dict[Token, int] = {}
+    for word in sentence:
+        if word.is_word and word.tag.startswith(tags):
+            source = word
+            while source.dep in ("conj", "compound") and source.head and source not in found:
                 source = source.head
-            inherited[noun] = role = inherited.get(source, _ROLES.get(source.dep, OTHER))
-            row[noun.lemma] = min(role, row.get(noun.lemma, OTHER))
+            found[word] = found.get(source, _ROLES.get(source.dep, OTHER))
+    return found
+
+
+def mentions(sentence: Sequence[Token]) -> dict[str, int]:
+    """One row of the grid: the highest role of each noun lemma."""
+    row: dict[str, int] = {}
+    for noun, role in roles(sentence, ("NN",)).items():
+        row[noun.lemma] = min(role, row.get(noun.lemma, OTHER))
     return row
 
 
@@ -36,19 +42,27 @@ class Grid(NamedTuple):
     width: int
     rows: np.ndarray
     columns: np.ndarray
-    roles: np.ndarray
+    symbols: np.ndarray
 
     @classmethod
     def of(cls, rows: Sequence[Mapping[str, int]]) -> Grid:
         """The grid of these `mentions`, with its columns in order of first mention."""
         entities: dict[str, int] = {}
         cells = [
-            (entities.setdefault(entity, len(entities)), position, role)
+            (entities.setdefault(entity, len(entities)), position, symbol)
             for position, row in enumerate(rows)
-            for entity, role in row.items()
+            for entity, symbol in row.items()
         ]
-        columns, positions, roles = np.array(sorted(cells), dtype=np.int64).reshape(-1, 3).T
-        return cls(len(rows), len(entities), positions, columns, roles)
+        columns, positions, symbols = np.array(sorted(cells), dtype=np.int64).reshape(-1, 3).T
+        return cls(len(rows), len(entities), positions, columns, symbols)
+
+    def reordered(self, orders: np.ndarray) -> Grid:
+        """Copies of the grid side by side. Each row of `orders` gives the new position of every row in one copy."""
+        copies = len(orders)
+        rows = orders[:, self.rows].ravel()
+        columns = (self.columns + self.width * np.arange(copies)[:, None]).ravel()
+        cells = np.argsort(columns * self.height + rows)
+        return Grid(self.height, self.width * copies, rows[cells], columns, np.tile(self.symbols, copies)[cells])
 
     def windows(self, reach: int) -> np.ndarray:
         """For each filled cell, its column from `reach` rows above it to `reach` rows below."""
@@ -56,7 +70,7 @@ class Grid(NamedTuple):
         places = self.columns * self.height + self.rows
         sought = places[:, None] + steps
         found = np.minimum(np.searchsorted(places, sought), len(places) - 1)
-        cells = np.where(places[found] == sought, self.roles[found], ABSENT)
+        cells = np.where(places[found] == sought, self.symbols[found], ABSENT)
         rows = self.rows[:, None] + steps
         cells[(rows < 0) | (rows >= self.height)] = OUTSIDE
         return cells
