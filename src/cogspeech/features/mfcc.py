@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from cogspeech.corpus.audio import RATE
+from cogspeech.features import stats
 from cogspeech.features.audio import sound, spans, vad
 from cogspeech.features.audio.pitch import voiced_pitch
 from cogspeech.features.family import Analysis, Column, Family, Parameters
@@ -51,16 +52,9 @@ def statistics(segments: list[np.ndarray]) -> np.ndarray:
 
 
 def moments(values: np.ndarray) -> tuple[float, float, float, float]:
-    """Mean, variance, skewness and excess kurtosis, all dividing by n; NaN where undefined."""
-    if not len(values):
-        return np.nan, np.nan, np.nan, np.nan
-    mean = values.mean()
-    deviations = values - mean
-    squares = deviations * deviations
-    variance = squares.mean()
-    if len(values) < 3 or variance < 1e-20:
-        return mean, variance, np.nan, np.nan
-    return mean, variance, (squares * deviations).mean() / variance**1.5, (squares * squares).mean() / variance**2 - 3
+    """Mean, variance, skewness and excess kurtosis; NaN where undefined."""
+    mean, sd, skewness, kurtosis = np.array(stats.moments(values), float)
+    return mean, sd**2, skewness, kurtosis
 
 
 def cepstra(cut: np.ndarray) -> np.ndarray:

@@ -49,7 +49,7 @@ def _upstream() -> object:
 
 def _family(name: str, description: str, default: bool = False) -> Family:
     def compute(analysis: Analysis, parameters: Parameters) -> np.ndarray:
-        if not analysis.sound.has_speech:
+        if not analysis.sound.has_speech_quickly:
             return np.full(len(smile_columns.columns(name)), np.nan, np.float32)
         found = analysis.shared(_wanted_sets)
         return (found if name in found else _run(analysis.sound, (name,)))[name]

@@ -107,3 +107,9 @@ analysis = Analysis(Sample(recording=Recording({write(tmp_path / "a.wav", voice(
 print([len(f.compute(analysis, f.parameters(Settings()))) for f in map(get_family, ("timing", "mfcc", "quality"))])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[12, 172, 12]"
+
+
+@pytest.mark.parametrize("turn", [(0, 1.2), (0, 4), (3, 4.05), (3, 6), (6, 10)])
+def test_the_quick_check_for_speech_agrees_with_the_full_one(tmp_path, turn):
+    sound = heard(tmp_path, voice(), [(0, 0.1, False), (*turn, True)]).sound
+    assert sound.has_speech_quickly == sound.has_speech

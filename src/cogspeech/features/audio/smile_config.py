@@ -114,7 +114,11 @@ def merged_steps(names: tuple[str, ...]) -> dict[str, Step]:
             steps[merged] = Step(kind, inputs, options | {OUTPUT: merged})
         return merged
 
-    sinks = {name: Step(SINK, {"reader.dmLevel": [add(name, "func")]}, {"blocksize": "1"}) for name in names}
+    sinks = {}
+    for name in names:  # a sink can join levels itself, which spares a step that is slow to name thousands of values
+        last = read_steps(name)["func"]
+        parts = last.inputs["reader.dmLevel"] if last.kind == "cVectorConcat" else ["func"]
+        sinks[name] = Step(SINK, {"reader.dmLevel": [add(name, part) for part in parts]}, {"blocksize": "1"})
     return steps | sinks
 
 

@@ -16,6 +16,7 @@ REVISION = 1  # of decoding, cutting and speech detection; part of every acousti
 MIN_SPEECH_S = 1.0
 MIN_PAUSE_S = 0.3
 MAX_OVERRUN_S, MAX_OVERRUN_SHARE = 2.0, 0.1  # of the participant's time, that may lie past the end of the file
+OPENING = 128 * vad.FRAME  # samples, about 4 s
 TICK = RATE // TICKS_PER_S
 DIGITAL_SILENCE = 1.5 / 32768  # no microphone stays this quiet
 
@@ -63,6 +64,15 @@ class Sound:
     def has_speech(self) -> bool:
         """Whether the participant says enough to be measured."""
         return self.speech_s >= MIN_SPEECH_S
+
+    @cached_property
+    def has_speech_quickly(self) -> bool:
+        """`has_speech`, for a caller that needs no spans: the first seconds usually settle it."""
+        if "anyones_speech" not in vars(self):
+            opening = spans.subtract(vad.tight_spans(self.decoded.signal, OPENING), self.zeroed)
+            if spans.total(spans.intersect(opening, self.own)) >= MIN_SPEECH_S:
+                return True
+        return self.has_speech
 
     @cached_property
     def zeroed(self) -> np.ndarray:

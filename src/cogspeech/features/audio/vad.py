@@ -20,34 +20,36 @@ LAG_S = 0.064  # how long the model goes on hearing speech after the level has d
 LOUD_RMS, MAX_GAIN = 0.1, 100.0
 
 
-def speech_spans(signal: np.ndarray) -> np.ndarray:
+def speech_spans(signal: np.ndarray, samples: int | None = None) -> np.ndarray:
     """Find where anyone speaks.
 
     Parameters
     ----------
     signal : ndarray of float32
         One channel at 16 kHz.
+    samples : int, optional
+        Stop listening after so many, a multiple of `FRAME`. The result is then a part of the full one.
 
     Returns
     -------
     ndarray of shape (n, 2)
         The start and the end of each stretch of speech, in seconds, to the nearest 32 ms.
     """
-    probability = speech_probabilities(signal)
+    probability = speech_probabilities(signal, samples)
     decisive = (probability >= SPEECH_STARTS) | (probability < SPEECH_ENDS)
     last_decisive = np.maximum.accumulate(np.where(decisive, np.arange(len(probability)), 0))
     found = spans.merge(spans.runs(probability[last_decisive] >= SPEECH_STARTS, FRAME / RATE), MIN_SILENCE_S)
     return spans.at_least(np.minimum(found, len(signal) / RATE), MIN_SPEECH_S)
 
 
-def tight_spans(signal: np.ndarray) -> np.ndarray:
+def tight_spans(signal: np.ndarray, samples: int | None = None) -> np.ndarray:
     """`speech_spans` without the model's lag at each end, which would make every pause too short."""
-    found = speech_spans(signal)
+    found = speech_spans(signal, samples)
     found[found[:, 1] < len(signal) / RATE, 1] -= LAG_S
     return found
 
 
-def speech_probabilities(signal: np.ndarray) -> np.ndarray:
+def speech_probabilities(signal: np.ndarray, samples: int | None = None) -> np.ndarray:
     """The probability of speech in each 32 ms. The recorder's gain does not change it."""
     count = len(signal) // FRAME
     if not count:
@@ -56,6 +58,7 @@ def speech_probabilities(signal: np.ndarray) -> np.ndarray:
     loud = np.sqrt(np.percentile(np.einsum("ij,ij->i", whole, whole), 99) / FRAME)
     gain = np.float32(LOUD_RMS / max(loud, LOUD_RMS / MAX_GAIN))
 
+    signal = signal[:samples]
     hidden = cell = np.zeros((1, 1, 128), np.float32)
     found = []
     for start in range(0, len(signal), FRAME * FRAMES_PER_CALL):
