@@ -115,21 +115,20 @@ def _read_workbook(path: str | Path, file: BinaryIO) -> list[Sheet]:
             raise _too_large(path)
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
+        has_merges = Path(path).suffix.lower() != ".ods"
         sheets = []
         for about in book.sheets_metadata:
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-                source = book.get_sheet_by_name(about.name)
+                source = book.get_sheet_by_name(about.name, load_merged_cells=has_merges)
                 cells = source.to_python(skip_empty_area=False, preserve_errors=True)
                 rows = [list(map(_as_text, row)) if row.count("") < len(row) else [] for row in cells]
-                if Path(path).suffix.lower() != ".ods":
+                if has_merges:
                     _fill_merged(rows, source.merged_cell_ranges)
                 lines = [line for line, row in enumerate(rows, 1) if any(row)]
                 sheets.append(Sheet(about.name, [rows[line - 1] for line in lines], lines))
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
-    except (
-        BaseException
-    ) as error:  # the library, zipfile and zlib each have their own, and a Rust panic is no Exception
+    except BaseException as error:  # each library has its own, and a Rust panic is no Exception
         message = f"The workbook cannot be opened ({error}). Save it again, without a password."
         raise InputError(path, "bad_table", message) from None
     return sheets

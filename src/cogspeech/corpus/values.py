@@ -37,7 +37,7 @@ def by_spelling(spellings: Mapping[str, str]) -> dict[str, str]:
     return {fold(word): meaning for meaning, words in spellings.items() for word in (meaning, *words.split(","))}
 
 
-# With its punctuation gone, a cell such as "-", "." or "?" is the empty key. The capitals are REDCap's codes.
+# The capitals are REDCap's codes.
 _MISSING = by_spelling(
     {
         "": "n/a, nan, null, <NA>, nd, nk, missing, unknown, refused, declined, not done, not available, not known,"
@@ -87,8 +87,9 @@ _LANGUAGES = by_spelling(
 
 
 def is_missing(text: str) -> bool:
-    """Whether a cell is blank or holds a word for "no value", such as NA or refused."""
-    return fold(text) in _MISSING
+    """Whether a cell is blank or holds a sign or word for "no value", such as a dash, NA or refused."""
+    key = fold(text)
+    return key in _MISSING if key else not clean(text).strip(" .-_?/*–—")
 
 
 def look_up(text: str, mapping: Mapping[str, str]) -> str | None:

@@ -9,6 +9,7 @@ from cogspeech.core.settings import Settings
 from cogspeech.corpus.tables.crosswalk import read_crosswalk
 from cogspeech.corpus.tables.fields import read_fields
 from cogspeech.corpus.tables.measures import read_measure, safe_names
+from cogspeech.corpus.tables.reconcile import visit_of
 from cogspeech.corpus.tables.table import Table
 from cogspeech.corpus.tables.timing import Values, fill_ages, has_any, number_visits
 from cogspeech.corpus.tables.visit_ids import own_visit_ids
@@ -48,6 +49,8 @@ def read_entries(table: Table, settings: Settings) -> tuple[list[Entry], list[Pr
             entries.append(entry)
         elif entry.sex or entry.education is not None or entry.race or entry.measures:
             entries.append(_person(entry))
+    if table.splits_visits and (aside := {problem.visit_id for problem in problems} - {None}):
+        entries = [entry for entry in entries if entry.task or visit_of(entry) not in aside]
     return _with_own_dates(table, entries, values) if clock else _undated(table, entries), problems
 
 

@@ -11,6 +11,12 @@ from cogspeech.corpus.values import as_number, clean, fold, is_missing
 RESERVED = ("moca", "site", "split", "corpus")
 _MAX_NAME = 100
 _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+_DIGITS = r"\d+(?:[., ]\d+)*"
+_DRESSED = re.compile(
+    rf"\((?P<bracketed>{_DIGITS})\)|(?P<trailed>{_DIGITS})-"
+    rf"|(?P<number>[+-]?{_DIGITS})(?P<unit> ?%| [^\W\d][\w/]{{0,6}})?"
+)
 _COMMA_DECIMAL = re.compile(r"[+-]?(?:\d+|\d{1,3}(?:[. ]\d{3})+)(?:,\d+)?(?:[eE][+-]?\d+)?")
 _COMMA_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 
@@ -44,18 +50,35 @@ def read_measure(table: Table, column: Column, settings: Settings) -> list[str |
     """The column's values: None where missing, and numbers with a decimal point."""
     codes = declared_missing(column, None, settings)
     values = {cell: clean(cell) for cell in set(column.cells)}
-    signs = ("+", "-") if "+" in values else ()
+    signs = ("-",) if "+" in values else ()  # the results of a test
     values = {
         cell: text
         for cell, text in values.items()
         if (_PLAIN.fullmatch(text) or text in signs or not is_missing(text)) and not (codes and fold(text) in codes)
     }
-    if any("," in text or " " in text for text in values.values()):
-        values = _with_decimal_point(table, column, values)
+    if errors := sorted(cell for cell, text in values.items() if text[0] == "#" and _ERROR.fullmatch(text)):
+        table.notes.append(f"In {column.name}, the spreadsheet's error {errors[0]} was read as missing.")
+        values = {cell: text for cell, text in values.items() if cell not in errors}
+    if not all(map(_PLAIN.fullmatch, values.values())):
+        values = _with_decimal_point(table, column, _bare_numbers(values))
+        words = [text for text in values.values() if as_number(text) is None]
+        if 0 < 4 * len(words) <= len(values):
+            table.notes.append(f"{column.name} holds numbers but also text, such as {min(words)[:40]!r}.")
     if placeholders := _placeholders(values):
         table.notes.append(f"In {column.name}, {' and '.join(sorted(placeholders))} was read as missing.")
         values = {cell: text for cell, text in values.items() if cell not in placeholders}
     return list(map(values.get, column.cells))
+
+
+def _bare_numbers(values: dict[str, str]) -> dict[str, str]:
+    """In a column of numbers, drop the one unit that they share, and read (5) and 5- as negative."""
+    numbers, units = {}, set()
+    for cell, text in values.items():
+        if not (match := _DRESSED.fullmatch(text)):
+            return values
+        numbers[cell] = f"-{digits}" if (digits := match["bracketed"] or match["trailed"]) else match["number"]
+        units.add(match["unit"])
+    return numbers if len(units - {None}) < 2 else values
 
 
 def _with_decimal_point(table: Table, column: Column, values: dict[str, str]) -> dict[str, str]:

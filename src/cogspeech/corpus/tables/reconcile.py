@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import compress
 from operator import attrgetter
 
 from cogspeech.core.records import Entry, Problem, Reading, derive_visit_id
@@ -37,10 +38,8 @@ def place_undated(entries: list[Entry]) -> list[tuple[Entry, Entry]]:
 def reconcile(reading: Reading, sheet_of: Callable[[Entry], str] = lambda entry: "") -> None:
     """Leave one entry for each visit and task. A row that is there twice loads once."""
     visits: dict[Hashable, list[Entry]] = defaultdict(list)
-    for entry in reading.entries:
-        visits[entry.participant_id, entry.visit_id or entry.visit_date or entry.visit_number, entry.label_only].append(
-            entry
-        )
+    for key, entry in zip(_visit_keys(reading.entries), reading.entries, strict=True):
+        visits[key].append(entry)
     if len(visits) == len(reading.entries):
         return
     checker = _Checker(reading, sheet_of)
@@ -53,6 +52,21 @@ def reconcile(reading: Reading, sheet_of: Callable[[Entry], str] = lambda entry:
     if checker.by_task:
         names = ", ".join(sorted(checker.by_task))
         reading.notes.append(f"Where a visit's tasks differ in {names}, each value is kept as <column>_<task>.")
+
+
+def _visit_keys(entries: list[Entry]) -> list[Hashable]:
+    """Equal keys for the rows of one visit, even where one gives its id and another only its date or number."""
+    keys: list[Hashable] = [(row.participant_id, row.visit_id or row.visit_date or row.visit_number) for row in entries]
+    if len({(not row.visit_id, not row.visit_date) for row in entries}) > 1:
+        for field, better in (("visit_date", ("visit_id",)), ("visit_number", ("visit_id", "visit_date"))):
+            is_named = [any(getattr(row, name) for name in better) for row in entries]
+            named = defaultdict(set)
+            for row, key in compress(zip(entries, keys, strict=True), is_named):
+                if getattr(row, field) is not None:
+                    named[row.participant_id, getattr(row, field)].add(key)
+            only: dict[Hashable, Hashable] = {short: found.pop() for short, found in named.items() if len(found) == 1}
+            keys = [key if has_name else only.get(key, key) for key, has_name in zip(keys, is_named, strict=True)]
+    return keys
 
 
 def _all_alike(rows: list[Entry]) -> bool:
@@ -157,7 +171,8 @@ def _merge(rows: list[Entry]) -> Entry:
         next((value for value in values if value is not None), None) for values in zip(*rows, strict=True)
     )
     measures = {name: value for row in rows for name, value in (row.measures or {}).items()}
-    return merged._replace(measures=measures or None, mmse_converted=any(row.mmse_converted for row in rows))
+    converted, label_only = any(row.mmse_converted for row in rows), all(row.label_only for row in rows)
+    return merged._replace(measures=measures or None, mmse_converted=converted, label_only=label_only)
 
 
 def _shown(value: object) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
@@ -11,23 +12,26 @@ from cogspeech.corpus.tables.cells import parse_visit_number, succeeds
 from cogspeech.corpus.tables.names import USUAL_NAMES, assign_own, candidates, meaning, own_meaning
 from cogspeech.corpus.tables.redcap_dictionary import apply_dictionary, find_dictionary, read_dictionary
 from cogspeech.corpus.tables.table import Column, Table, TableFormat, first_filled
-from cogspeech.corpus.values import fold, is_missing
+from cogspeech.corpus.values import clean, fold, is_missing
 
 _EVENT = ("redcap_event_name", "Event Name")
 _INSTRUMENT = ("redcap_repeat_instrument", "Repeat Instrument")
 _INSTANCE = ("redcap_repeat_instance", "Repeat Instance")
 _SITE = ("redcap_data_access_group", "Data Access Group")
 _BOOKKEEPING = re.compile(
-    r".+_(?:complete|timestamp)|complete\?|survey (?:timestamp|identifier)|redcap_survey_identifier"
+    r".+[_ ](?:complete|timestamp)|complete\?|survey (?:timestamp|identifier)|redcap_survey_identifier"
 )
 _CHECKBOX = re.compile(r"(.+?)___(.+)|(.+?)\s*\(choice=(.*)\)")
 _MISSING = frozenset({"ni", "inv", "msk", "ninf", "pinf", "qs", "qi", "trc", "unc", "der", "np", "-999"})
 _EVENT_NAME_LENGTH = 18  # REDCap cuts a label to this when it makes the unique name
 
+Visit = tuple[str, str, str]  # the record, its event and, if the event repeats, the instance
+
 
 def _recognise(table: Table, settings: Settings) -> bool:
     has_forms = any(column.name.endswith(("_complete", "Complete?")) for column in table.columns)
-    is_marked = table.find(*_EVENT, *_INSTANCE, *_SITE) is not None
+    is_marked = len(table.columns) > 1 and table.find(_EVENT[0], *_INSTANCE, *_SITE) is not None
+    is_marked |= table.find(_EVENT[1]) in table.columns[1:2]
     return is_marked or (has_forms and (fold(table.columns[0].name) == "recordid" or "_DATA_" in table.path))
 
 
@@ -35,15 +39,15 @@ def _prepare(table: Table, settings: Settings) -> None:
     if dictionary := find_dictionary(table, settings):
         apply_dictionary(table, read_dictionary(dictionary), settings)
         table.notes.append(f"Names and choices were taken from {dictionary.name}.")
-    records = table.columns[0]
+    records = _record_column(table, settings)
     events, instruments, instances = (
         column.cells if (column := table.take(*names)) else [""] * len(table.lines)
         for names in (_EVENT, _INSTRUMENT, _INSTANCE)
     )
-    events = [_event_name(event) for event in events]
+    events = list(map(_event_name, events))
     table.columns = [column for column in table.columns if not _BOOKKEEPING.fullmatch(column.name.lower())]
-    for column in table.columns[1:]:
-        column.missing = _MISSING
+    for column in table.columns:
+        column.missing = frozenset() if column is records else _MISSING
     _read_checkboxes(table, settings)
     if not any(own_meaning(column.name, settings) == "participant_id" for column in table.columns):
         table.assign("participant_id", records)
@@ -69,12 +73,25 @@ def _prepare(table: Table, settings: Settings) -> None:
             Column("event", [e if not dated or dated.cells[row] else "" for row, e in enumerate(events)])
         )
     table.keep_rows(has_data)
-    table.from_baseline = True
+    table.from_baseline = table.splits_visits = True
 
 
+def _record_column(table: Table, settings: Settings) -> Column:
+    """The first column, whatever its name, unless the columns have been moved since the export."""
+    marks = [column for name in (*_EVENT, *_INSTRUMENT, *_INSTANCE, *_SITE) if (column := table.find(name))]
+    first, *rest = table.columns
+    if first in marks or (marks and rest[0] not in marks) or (not marks and table.find("record_id")):
+        if named := table.find("record_id") or next(iter(candidates(table, "participant_id", settings)), None):
+            return named
+        if first in marks:
+            raise table.error("no_header", "The export has no record identifier. Export it again with that field.")
+    return first
+
+
+@lru_cache(maxsize=1_024)
 def _event_name(text: str) -> str:
     """`Visit 1 (Arm 1: Drug)` and `visit_1_arm_1` are both `visit_1`."""
-    name = re.sub(r"_arm_\d+[a-z]?$| \(arm \d+:.*\)$", "", text.lower())
+    name = re.sub(r"_arm_\d+[a-z]?$| \(arm \d+:.*\)$", "", clean(text).lower())
     return re.sub(r"[ _]+", "_", re.sub(r"[^\w ]", "", name))[:_EVENT_NAME_LENGTH].strip("_")
 
 
@@ -141,46 +158,47 @@ def _spread(column: Column, groups: Sequence[object]) -> Column:
     )
 
 
-def _place_in_time(
-    table: Table, visits: list[tuple[str, str, str]], instruments: Sequence[str], instances: Sequence[str]
-) -> None:
+def _place_in_time(table: Table, visits: list[Visit], forms: Sequence[str], instances: Sequence[str]) -> None:
     """Give each row the date or number of its visit."""
-    events = [event for _, event, _ in visits]
-    time = next((field for field in ("visit_date", "visit_number", "label_date") if field in table.fields), None)
-    own = table.fields[time].cells if time else [""] * len(visits)
-    tested = [table.fields[field].cells for field in ("mmse", "moca", "diagnosis") if field in table.fields]
-    if time:
-        base = Column(time, ["" if form else cell for form, cell in zip(instruments, own, strict=True)])
-        cells = [cell or inherited for cell, inherited in zip(own, _spread(base, visits).cells, strict=True)]
-        column = Column(table.fields[time].name, cells, table.fields[time].missing)
-        # With no events, a record's own row is about the person, and stays undated unless it holds a label.
-        spread = _spread(column, visits).cells
-        column.cells = [
-            spread[row] if events[row] or any(t[row] for t in tested) else cell for row, cell in enumerate(cells)
-        ]
-        if "age" in table.fields and not any(events):
-            _move_age_to_first_instance(table, column.cells, visits)
-        table.fields[time] = column
-    elif "mmse_date" not in table.fields and (any(events) or any(instances)):
+    labels = [table.fields[field].cells for field in ("mmse", "moca", "diagnosis") if field in table.fields]
+    labelled = [any(cells[row] for cells in labels) for row in range(len(visits))]
+    own: Sequence[str] = [""] * len(visits)  # what makes a row a visit of its own
+    if clock := next((field for field in ("visit_date", "visit_number", "label_date") if field in table.fields), None):
+        own = table.fields[clock].cells
+        table.fields[clock].cells = times = _inherited_times(own, visits, forms, labelled)
+        if "age" in table.fields and not any(event for _, event, _ in visits):
+            _move_age_to_first_instance(table, times, visits)
+    elif "mmse_date" not in table.fields and (any(event for _, event, _ in visits) or any(instances)):
+        tests = {form for form, has_label in zip(forms, labelled, strict=True) if has_label}
+        numbers = own = [n if not form or form in tests else "" for form, n in zip(forms, instances, strict=True)]
         order = _event_numbers(table, visits)
-        forms = {form for row, form in enumerate(instruments) if form and any(t[row] for t in tested)}
-        counts = [n if not form or form in forms else "" for form, n in zip(instruments, instances, strict=True)]
-        own = counts
-        if len(order) == 1 and any(counts):
-            numbers = counts
-        else:
-            step = 100 if any(counts) else 1
-            numbers = [
-                str(order[e] * step + (int(n) if n.isdigit() else 0)) for e, n in zip(events, counts, strict=True)
-            ]
+        if len(order) > 1 or not any(own):
+            step = 100 if any(own) else 1
+            counts = [int(n) if n.isdecimal() else 0 for n in own]
+            numbers = [str(order[event] * step + n) for (_, event, _), n in zip(visits, counts, strict=True)]
         table.assign("visit_number", Column("visit_number", numbers))
         table.notes.append("No column is the visit_date, so the events and instances order the visits.")
     _number_repeats(
-        table, [n if form and not cell else "" for form, n, cell in zip(instruments, instances, own, strict=True)]
+        table, [n if form and not time else "" for form, n, time in zip(forms, instances, own, strict=True)]
     )
 
 
-def _move_age_to_first_instance(table: Table, times: Sequence[str], visits: list[tuple[str, str, str]]) -> None:
+def _inherited_times(own: Sequence[str], visits: list[Visit], forms: Sequence[str], labelled: list[bool]) -> list[str]:
+    """An undated row takes the date of its event's main row, else the one date that its other instruments give."""
+    dated: dict[Visit, dict[str, set[str]]] = defaultdict(dict)
+    for visit, form, time in zip(visits, forms, own, strict=True):
+        if time:
+            dated[visit].setdefault(form, set()).add(time)
+    times = list(own)
+    for row, (visit, form) in enumerate(zip(visits, forms, strict=True)):
+        # With no events, a row that holds no label is about the person, unless the main row is itself a visit.
+        if not own[row] and form not in (given := dated[visit]) and (visit[1] or labelled[row] or "" in given):
+            options = given.get("") or set().union(*given.values())
+            times[row] = min(options) if len(options) == 1 else ""
+    return times
+
+
+def _move_age_to_first_instance(table: Table, times: Sequence[str], visits: list[Visit]) -> None:
     ages = list(table.fields["age"].cells)
     waiting: dict[str, str] = {}
     for row, (record, _, _) in enumerate(visits):
@@ -192,7 +210,7 @@ def _move_age_to_first_instance(table: Table, times: Sequence[str], visits: list
     table.fields["age"].cells = ages
 
 
-def _event_numbers(table: Table, visits: list[tuple[str, str, str]]) -> dict[str, int]:
+def _event_numbers(table: Table, visits: list[Visit]) -> dict[str, int]:
     """The number in each event's name, else its place in the order in which the export lists a record's events."""
     events = list(dict.fromkeys(event for _, event, _ in visits))
     if all(succeeds(parse_visit_number, event) for event in events):

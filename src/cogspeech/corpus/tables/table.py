@@ -39,6 +39,7 @@ class Table:
     faults: dict[int, str] = field(default_factory=dict)  # by line, why a row cannot be trusted
     notes: list[str] = field(default_factory=list)
     from_baseline: bool = False  # demographics are written once and hold for the person's other visits
+    splits_visits: bool = False  # several rows make one visit, so that a bad one sets the others aside
 
     def find(self, *names: str) -> Column | None:
         """The column with the first of these names that the table has."""
