@@ -42,6 +42,7 @@ class Node:
     """
 
     __slots__ = ("children", "is_auxiliary", "label", "words")
+    words: int
 
     def __init__(self, label: str, children: Sequence[Node] = (), words: int = 0, is_auxiliary: bool = False) -> None:
         for child in children:
