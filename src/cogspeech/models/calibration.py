@@ -23,8 +23,8 @@ class Calibration:
     ----------
     pattern : list of bool
         The sources that a visit has.
-    follow_up : bool or None
-        Whether the visit has a history; None for either.
+    follow_up : bool
+        Whether the visit has an earlier label that the model uses.
     count : int
         The held-out visits that it rests on.
     slope, intercept, floor : float
@@ -33,7 +33,7 @@ class Calibration:
     """
 
     pattern: list[bool]
-    follow_up: bool | None
+    follow_up: bool
     count: int
     slope: float
     intercept: float
@@ -44,7 +44,7 @@ class Calibration:
         cls,
         target: Target,
         pattern: list[bool],
-        follow_up: bool | None,
+        follow_up: bool,
         truth: np.ndarray,
         level: np.ndarray,
         prevalence: float,
@@ -91,7 +91,7 @@ def calibrate(
     line = np.tile([1.0, 0.0, 0.0] if target == "ad" else [0.0, MAX_MMSE, MAX_MMSE], (len(level), 1))
     for own in sorted(calibrations, key=_preference):
         rows = present[:, np.array(own.pattern, dtype=bool)].all(axis=1)
-        if own.follow_up is not None:
+        if own.follow_up or target == "ad":  # a first visit's interval is wide enough for a later one too
             rows &= follow_up == own.follow_up
         line[rows] = own.slope, own.intercept, own.floor
     slope, intercept, floor = line.T
@@ -104,4 +104,4 @@ def calibrate(
 
 def _preference(calibration: Calibration) -> tuple[int, bool, int, int]:
     enough = min(calibration.count, MIN_ROWS)
-    return enough, calibration.follow_up is not None, sum(calibration.pattern), calibration.count
+    return enough, calibration.follow_up, sum(calibration.pattern), calibration.count

@@ -50,8 +50,14 @@ class Candidate:
         people = self.prepared.X["participant_id"].to_numpy()
         if lack := shortfall(people[rows], self.truth[rows], self.target):
             raise CogspeechError(" ".join([lack, *self.left_out()]))
-        if not (self.inputs.columns or self.inputs.history or self.recipe.control):
-            raise CogspeechError(f"The labelled visits have none of the features that {self.recipe.name} learns from.")
+        # Demographics alone must not pass for a model of speech.
+        wanted = set(self.recipe.views) - {"demographic"}
+        columns = [column for column in self.inputs.columns if not wanted or parse(column).family != "demographic"]
+        if not (columns or self.inputs.history or self.recipe.control):
+            raise CogspeechError(
+                f"The labelled visits have none of the features that {self.recipe.name} learns from. Add English "
+                "transcripts or recordings, name a covariate, or use the trajectory recipe, which needs neither."
+            )
         return rows
 
     def left_out(self) -> list[str]:

@@ -13,7 +13,7 @@ from cogspeech.core.records import ENGLISH
 from cogspeech.core.settings.scoring import ScoringSettings
 from cogspeech.models.columns import AUDIO, LABEL_LISTS, TEXT, counts_words, is_predictor, matrix, modality, parse
 from cogspeech.models.history import history_columns
-from cogspeech.models.recipe import KEYS, Recipe
+from cogspeech.models.recipe import KEYS, Recipe, Target
 from cogspeech.models.screening import Fault, SampleFacts
 
 MIN_PEOPLE_SEEN = 3  # a model has seen a task, a modality, a language or a covariate's value in this many people
@@ -37,13 +37,16 @@ class Prepared:
 
     X: pd.DataFrame
     present: np.ndarray  # visits by sources: usable and not empty
-    follow_up: np.ndarray  # the model uses history, and the visit has some
     faults: list[Fault]
     reasons: np.ndarray  # why the model abstains, else None
 
     @property
     def usable(self) -> np.ndarray:
         return pd.isna(self.reasons)
+
+    def follow_up(self, target: Target) -> np.ndarray:
+        """Which visits have an earlier label of the target that the model can see. They are calibrated apart."""
+        return ~np.isnan(matrix(self.X, ["earlier__diagnosis_last" if target == "ad" else "earlier__mmse_last"])[:, 0])
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ class Inputs:
         present, _ = inputs._screen(dataset)
         seen = [source for source, rows in zip(sources, present.T, strict=True) if count(rows) >= MIN_PEOPLE_SEEN]
         # With no usable speech at all the sources stay, so that training is refused with the samples' own faults.
-        return replace(inputs, sources=seen or sources)
+        return replace(inputs, sources=seen if seen or recipe.history else sources)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -125,15 +128,15 @@ class Inputs:
             for column in texts.columns.intersection(source.columns):
                 texts[column] = texts[column].where(rows & texts[column].notna(), None)
         parts = [dataset.reindex(columns=list(KEYS)), pd.DataFrame(values, columns=names, copy=False), texts]
-        follow_up = np.zeros(len(dataset), dtype=bool)
+        has_past = np.zeros(len(dataset), dtype=bool)
         if self.history:
             past = history_columns(dataset, values, names)
-            follow_up = (past.filter(regex=r"^earlier__[a-z]+_count$") > 0).any(axis=1).to_numpy()
+            has_past = (past.filter(regex=r"^earlier__[a-z]+_count$") > 0).any(axis=1).to_numpy()
             parts += [past, dataset.reindex(columns=list(LABEL_LISTS)).astype(object)]
         known = ~np.isnan(values[:, [place for name, place in places.items() if not parse(name).task]])
         measured = known[:, [parse(name).family == "measures" for name in names if not parse(name).task]].any(axis=1)
-        reasons = self._reasons(dataset, present, faults, follow_up | measured, known.any(axis=1) | (not names))
-        return Prepared(pd.concat(parts, axis=1, copy=False), present, follow_up, faults, reasons)
+        reasons = self._reasons(dataset, present, faults, has_past | measured, known.any(axis=1) | (not names))
+        return Prepared(pd.concat(parts, axis=1, copy=False), present, faults, reasons)
 
     def hide(self, X: pd.DataFrame, keep: Sequence[bool]) -> pd.DataFrame:
         """X as it would be if its visits had only some of the sources."""

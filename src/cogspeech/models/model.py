@@ -100,7 +100,7 @@ class Model:
         """
         prepared, fold, count = self.inputs.prepare(dataset), self._folds(dataset), len(dataset)
         value, low, high, stage = np.full((4, count), np.nan)
-        flags = self._input_flags(dataset, prepared)
+        flags, follow_up = self._input_flags(dataset, prepared), prepared.follow_up(self.target)
         explained: list[list[dict[str, Any]]] = [[] for _ in range(count)]
         attention: list[str | None] = [None] * count
         for number, fit in enumerate([self.final, *self.fold_fits], -1):
@@ -110,7 +110,7 @@ class Model:
                 if self.target == "stage":
                     stage[rows] = predicted
                 else:
-                    given = prepared.present[rows], prepared.follow_up[rows]
+                    given = prepared.present[rows], follow_up[rows]
                     value[rows], low[rows], high[rows] = calibrate(fit.calibrations, self.target, level, *given)
                 below, above = level < fit.usual[0] - 1e-9, level > fit.usual[2] + 1e-9
                 poor, good = (below, above) if self.target == "mmse" else (above, below)

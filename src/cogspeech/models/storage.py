@@ -19,6 +19,7 @@ from cogspeech.models.parts.trees import Trees, check_tree
 
 OURS = "cogspeech.models."
 SKLEARN_TREE = "sklearn.tree._tree.Tree"  # skops leaves it to the caller to check a tree's nodes
+SKLEARN_TYPES = (SKLEARN_TREE, "sklearn.utils._bunch.Bunch")
 
 
 def type_name(kind: type) -> str:
@@ -106,7 +107,7 @@ def _audit(data: bytes, trusted: Collection[str]) -> list[str]:
     import skops.io
 
     names = skops.io.get_untrusted_types(data=data)
-    if unknown := [name for name in names if name not in (SKLEARN_TREE, *trusted) and not _our_estimator(name)]:
+    if unknown := [name for name in names if name not in (*SKLEARN_TYPES, *trusted) and not _our_estimator(name)]:
         raise _untrusted(unknown)
     return names
 

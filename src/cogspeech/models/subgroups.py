@@ -11,7 +11,7 @@ from cogspeech.models.recipe import Target
 
 AGE_BANDS = (65, 75, 85)
 EDUCATION_BANDS = (12, 16)
-MAX_AGE_GAP = 2.0
+MATCHING_BAND = 2.0
 FEMALE, MALE = 0, 1
 
 
@@ -36,7 +36,7 @@ def _bands(name: str, values: np.ndarray, edges: tuple[int, ...]) -> dict[str, n
 
 def age_matched(age: np.ndarray, impaired: np.ndarray) -> np.ndarray:
     """Keep as many impaired as unimpaired visits in each two-year band of age, drawn at random within it."""
-    table = pd.DataFrame({"band": np.floor(age / MAX_AGE_GAP), "impaired": impaired}).dropna()
+    table = pd.DataFrame({"band": np.floor(age / MATCHING_BAND), "impaired": impaired}).dropna()
     table = table.sample(frac=1, random_state=0)
     cases = table.groupby("band")["impaired"].transform("sum")
     pairs = np.minimum(cases, table.groupby("band")["impaired"].transform("size") - cases)

@@ -67,7 +67,7 @@ def outputs(estimator: BaseEstimator, X: pd.DataFrame, target: Target) -> tuple[
     the MMSE as predicted, or the expected index.
     """
     if target == "mmse":
-        level = np.asarray(estimator.predict(X), dtype=float)
+        level = np.asarray(getattr(estimator, "predict_unbounded", estimator.predict)(X), dtype=float)
         return np.clip(level, 0, MAX_MMSE), level
     if hasattr(estimator, "predict_proba"):
         probabilities = np.asarray(estimator.predict_proba(X), dtype=float)

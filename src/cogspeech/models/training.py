@@ -84,7 +84,7 @@ def train(
         fold_fits.append(_finish(candidate, outcome, learned, held_out, final.usual))
         fold[test], predicted[test] = number, outcome.own[0]
         if target != "stage":
-            given = outcome.own[1], prepared.present[test], prepared.follow_up[test]
+            given = outcome.own[1], prepared.present[test], prepared.follow_up(target)[test]
             predicted[test], low[test], high[test] = calibrate(fold_fits[-1].calibrations, target, *given)
     columns = dataset["visit_id"].to_numpy(), dataset["participant_id"].to_numpy(), fold, truth, predicted, low, high
     out_of_fold = pd.DataFrame({name: values[rows] for name, values in zip(OUT_OF_FOLD, columns, strict=True)})
@@ -149,15 +149,15 @@ def _finish(
     candidate: Candidate, outcome: Outcome, learned: np.ndarray, held_out: list[HeldOut], usual: Sequence[float] = ()
 ) -> Fit:
     """Calibrate a fit on held-out scores of the people it learned from. `usual` stands in if there are none."""
-    target, truth, follow_up = candidate.target, candidate.truth, candidate.prepared.follow_up
+    target, truth, follow_up = candidate.target, candidate.truth, candidate.prepared.follow_up(candidate.target)
     calibrations, levels = [], []
-    prevalence = truth[learned].mean()
     for pattern in dict.fromkeys(pattern for own in held_out for pattern in own):
         rows, level = map(np.concatenate, zip(*(own[pattern] for own in held_out if pattern in own), strict=True))
         levels.append(level[(candidate.prepared.present[rows] == pattern).all(axis=1)])
-        for later in (None, False, True) if candidate.inputs.history else (None,):
-            own = np.full(len(rows), True) if later is None else follow_up[rows] == later
+        for later in (False, True):
+            own = follow_up[rows] == later
             if own.any() and (target == "mmse" or (target == "ad" and np.ptp(truth[rows[own]]))):
+                prevalence = truth[learned[follow_up[learned] == later]].mean()
                 calibrations.append(
                     Calibration.learn(target, list(pattern), later, truth[rows[own]], level[own], prevalence)
                 )

@@ -16,7 +16,7 @@ from cogspeech.models.recipe import Target
 MAX_Z = 4.0  # one wild value must not decide a score
 MAX_SOLVED = 600  # a ridge with more rows and more columns than this is cut into pieces, to keep the time linear
 PIECE = 200
-PRIOR_WEIGHT, PRIOR_STRENGTH = 0.2, 8.0  # members' weights are drawn to this, as if by so many people
+PRIOR_WEIGHT, PRIOR_STRENGTH = 0.15, 6.0  # members' weights are drawn to this, as if by so many people
 
 
 class Stack(Learner):

@@ -8,13 +8,14 @@ from cogspeech.models.estimators.stack import Stack
 from cogspeech.models.parts.learner import Learner
 from cogspeech.models.parts.linear import logistic, ridge, robust_ridge, with_intercept
 from cogspeech.models.parts.scaling import Scaler
+from cogspeech.models.parts.selection import presence_tells
 from cogspeech.models.parts.trees import Trees
 from cogspeech.models.targets import sigmoid, softmax, stage_index
 
-ROUNDS = 200
-PENALTY = 10.0
-EVEN_AT = 200  # with this many training visits, the trees get half of their greatest share of the prediction
-TREE_SHARE = 0.6
+ROUNDS = 250
+PENALTY = 15.0
+EVEN_AT = 200  # with this many training visits, the trees and the curved terms have half of their full weight
+TREE_SHARE = 0.7
 
 
 class Trajectory(Learner):
@@ -38,7 +39,12 @@ class Trajectory(Learner):
         ]
         table = self._table(X, speech)
         self.scaler_ = Scaler().fit(table)
+        self.bend_ = len(X) / (len(X) + EVEN_AT)
         design = self._design(X, table)
+        self.design_mean_ = design.mean(axis=0)
+        now = ~np.isnan(speech[0]) if speech else np.ones(len(X), dtype=bool)
+        if presence_tells(now, truth, X["participant_id"].nunique()):
+            table[:, -len(speech) :] = 0  # the trees would learn who was recorded
         parameters = {"seed": self.seed, "eta": 0.04, "max_depth": 4, "subsample": 0.7, "colsample_bytree": 0.6}
         if self.target == "ad":
             self.coef_ = logistic(design, truth, PENALTY / 4)
@@ -50,7 +56,7 @@ class Trajectory(Learner):
             loss = {"objective": "reg:absoluteerror" if mmse else "reg:squarederror", "min_child_weight": 8}
             self.trees_ = Trees(ROUNDS, parameters | loss).fit(table, step)
             self.variance_ = max(float(np.var(step - with_intercept(design) @ self.coef_)), 0.1)
-        self.tree_share_ = TREE_SHARE * len(X) / (len(X) + EVEN_AT)
+        self.tree_share_ = TREE_SHARE * self.bend_
 
     def _predict(self, X: pd.DataFrame) -> np.ndarray:
         table = self._table(X, [stack.scores(self._speech(X, place)) for place, stack in enumerate(self.stacks_)])
@@ -65,9 +71,38 @@ class Trajectory(Learner):
             return level
         return softmax(-((level[:, None] - self.levels_) ** 2) / (2 * self.variance_))
 
+    def contributions(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Each column's share of the linear model's and the trees' scores. A change counts towards its feature."""
+        frames = [self._speech(X, place) for place in range(len(self.stacks_))]
+        table = self._table(X, [stack.scores(frame) for stack, frame in zip(self.stacks_, frames, strict=True)])
+        width, facts = table.shape[1], self.facts_.tolist()
+        first = np.isnan(self._earlier_label(X))[:, None]
+        slopes = self.coef_[:width] + first * self.coef_[width : 2 * width]
+        terms = (self._design(X, table) - self.design_mean_) * self.coef_[:-1]
+        linear = terms[:, :-1].reshape(len(X), -1, width).sum(axis=1)
+        effects = np.where(np.isnan(table), 0, linear + self.tree_share_ * (self.trees_.contributions(table) - linear))
+        names = [*facts, *(name.split("__", 2)[2] for name in self._past()), self._label_column()]
+        if self.target != "ad":
+            effects[:, len(names) - 1] += self._anchor(X) - self.centre_
+        parts = [pd.DataFrame(effects[:, : len(names)] @ (np.array(names)[:, None] == self.facts_), columns=facts)]
+        if self.stacks_:
+            weights = (slopes / self.scaler_.scale_)[:, len(names) :]
+            now, before, change = (
+                stack.contributions(frame) * weights[:, [place]]
+                for place, (stack, frame) in enumerate(zip(self.stacks_, frames, strict=True))
+            )
+            parts += [now + change, before.add_prefix(EARLIER_MEAN)]
+        return pd.concat(parts, axis=1)
+
+    def _label_column(self) -> str:
+        return "earlier__diagnosis_mean" if self.target == "ad" else "earlier__mmse_mean"
+
+    def _past(self) -> list[str]:
+        return [name for name in self.facts_.tolist() if name.startswith((EARLIER_MEAN, EARLIER_LAST))]
+
     def _earlier_label(self, X: pd.DataFrame) -> np.ndarray:
         """The participant's recent labels on the scale of the target, or NaN."""
-        mean = matrix(X, ["earlier__diagnosis_mean" if self.target == "ad" else "earlier__mmse_mean"])[:, 0]
+        mean = matrix(X, [self._label_column()])[:, 0]
         return stage_index(mean) if self.target == "stage" else mean
 
     def _anchor(self, X: pd.DataFrame) -> np.ndarray:
@@ -84,12 +119,20 @@ class Trajectory(Learner):
 
     def _table(self, X: pd.DataFrame, speech: list[np.ndarray]) -> np.ndarray:
         """The facts and speech scores, and how far each covariate has moved from its past."""
-        past = [name for name in self.facts_.tolist() if name.startswith((EARLIER_MEAN, EARLIER_LAST))]
+        past = self._past()
         changes = matrix(X, [name.split("__", 2)[2] for name in past]) - matrix(X, past)
         return np.column_stack([matrix(X, self.facts_), changes, self._anchor(X), *speech])
 
     def _design(self, X: pd.DataFrame, table: np.ndarray) -> np.ndarray:
-        """Z-scores, and the same again for visits with no earlier label, which must lean on other things."""
+        """Four blocks of terms, and a mark for visits with no earlier label.
+
+        The blocks are the z-scores; the same for visits with no earlier label, which must lean on other things; and
+        for the rest their sizes and their products with the earlier label, because decline is faster lower down.
+        """
         scores = np.clip(self.scaler_.transform(table), -6, 6)
         first = np.isnan(self._earlier_label(X))[:, None]
-        return np.column_stack([scores, first * scores, 3.0 * first])
+        later = ~first * scores
+        level = np.clip(scores[:, [-1 - len(self.stacks_)]], -2, 2) / 2
+        return np.column_stack(
+            [scores, first * scores, self.bend_ * np.abs(later), self.bend_ * later * level, 3.0 * first]
+        )

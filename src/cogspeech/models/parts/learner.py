@@ -57,6 +57,12 @@ class Learner(BaseEstimator):
         predicted = self._predict(X)
         return np.clip(predicted, 0, MAX_MMSE) if self.target == "mmse" else self.classes_[predicted.argmax(axis=1)]
 
+    @available_if(lambda self: self.target == "mmse")
+    def predict_unbounded(self, X: pd.DataFrame) -> np.ndarray:
+        """The MMSE before it is held to 0 to 30, which tells an exceptional visit from a merely good one."""
+        check_is_fitted(self)
+        return self._predict(X)
+
     @available_if(lambda self: self.target != "mmse")
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
         check_is_fitted(self)

@@ -16,6 +16,7 @@ PLAIN, FOLDED = -1, -2  # in a term (column, other): the z-score itself, or its 
 RIDGE_PENALTIES = np.array([1000, 300, 100, 30, 10, 3, 1, 0.3, 0.1, 0.01])  # times the number of columns
 SPARSE_SIZES = (1, 2, 4, 8, 16, 32)
 CURVED_SIZES = (2, 4, 7)
+SHARPNESS = 0.2  # under the 0.5 of a normal likelihood, because a person's visits are alike
 TERM_PENALTIES = np.array([30, 5, 1, 0.2])
 
 
@@ -40,8 +41,11 @@ def _path(gram: np.ndarray, moment: np.ndarray, penalties: np.ndarray) -> np.nda
     return vectors @ ((moment @ vectors)[:, None] / (eigenvalues[:, None] + penalties))
 
 
-def _least_error(held_out: np.ndarray, truth: np.ndarray) -> int:
-    return int(np.argmin(((held_out - (truth - truth.mean())[:, None]) ** 2).sum(axis=0)))
+def _credence(held_out: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """A weight for each setting, by the likelihood of its held-out scores. Few people cannot single out the best."""
+    errors = np.log(((held_out - (truth - truth.mean())[:, None]) ** 2).sum(axis=0) + 1e-12)
+    odds = np.exp(SHARPNESS * len(truth) * (errors.min() - errors))
+    return odds / odds.sum()
 
 
 def _terms(columns: Sequence[int] | np.ndarray, other: int) -> np.ndarray:
@@ -62,17 +66,17 @@ def ridge_member(scores: np.ndarray, truth: np.ndarray, splits: Sequence[Split])
         for train, test in splits:
             duals = _path(kernel[np.ix_(train, train)], truth[train] - truth[train].mean(), penalties)
             held_out[test] = kernel[np.ix_(test, train)] @ duals
-        best = _least_error(held_out, truth)
-        coefficients = np.linalg.solve(kernel + penalties[best] * np.eye(rows), centred) @ scores
+        mix = _credence(held_out, truth)
+        coefficients = _path(kernel, centred, penalties) @ mix @ scores
     else:
         gram, moment = scores.T @ scores, centred @ scores
         for train, test in splits:
             left_out = scores[test]
             own_moment = moment - (centred[test] - centred[train].mean()) @ left_out
             held_out[test] = left_out @ _path(gram - left_out.T @ left_out, own_moment, penalties)
-        best = _least_error(held_out, truth)
-        coefficients = np.linalg.solve(gram + penalties[best] * np.eye(width), moment)
-    return Member(_terms(np.arange(width), PLAIN), coefficients, -means @ coefficients, held_out[:, best])
+        mix = _credence(held_out, truth)
+        coefficients = _path(gram, moment, penalties) @ mix
+    return Member(_terms(np.arange(width), PLAIN), coefficients, -means @ coefficients, held_out @ mix)
 
 
 def selective_members(scores: np.ndarray, truth: np.ndarray, splits: Sequence[Split]) -> list[Member]:
@@ -123,9 +127,9 @@ def _nested_member(
         design = expand(scores, own)
         design -= design[train].mean(axis=0)
         held_out[test] = design[test] @ solve(design[train], truth[train])
-    best = _least_error(held_out, truth)
+    mix = _credence(held_out, truth)
     design = expand(scores, terms[-1])
     means = design.mean(axis=0)
-    coefficients = solve(design - means, truth)[:, best]
-    used = coefficients != 0
-    return Member(terms[-1][used], coefficients[used], -means @ coefficients, held_out[:, best])
+    coefficients = solve(design - means, truth) @ mix
+    used = np.abs(coefficients) > 0
+    return Member(terms[-1][used], coefficients[used], -means @ coefficients, held_out @ mix)
