@@ -1,0 +1,84 @@
+"""Whether a network attends to a picture's information units (Kong 2019)."""
+
+import json
+from collections.abc import Iterable, Mapping
+from math import erfc, sqrt
+
+import numpy as np
+import pandas as pd
+
+from cogspeech.core.errors import CogspeechError
+from cogspeech.core.settings import Settings
+from cogspeech.features.text.keywords import keyword_units, keywords_by_unit
+from cogspeech.features.text.picture_file import load_pictures
+
+IRREGULAR = {"fell": "fall", "fallen": "fall", "took": "take", "taken": "take", "stole": "steal", "stolen": "steal"}
+IRREGULAR |= {"spilt": "spill", "women": "woman", "men": "man", "children": "child", "shelves": "shelf"}
+
+
+def chi_squared(table: np.ndarray) -> tuple[float, float, float]:
+    """Pearson's statistic for a 2 by 2 table, without continuity correction; its p-value; the first expected count.
+
+    The statistic and p are NaN if a row or a column is empty.
+    """
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / max(table.sum(), 1)
+    statistic = float(((table - expected) ** 2 / expected).sum()) if expected.all() else np.nan
+    return statistic, erfc(sqrt(statistic / 2)), float(expected[0, 0])
+
+
+def attention_test(attentions: Iterable[str], task: str, settings: Settings) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Test whether an utterance's most attended token is a keyword of the picture more often than by chance.
+
+    Parameters
+    ----------
+    attentions : iterable of str
+        Each visit's held-out attention, as stored. Ties go to an utterance's first token.
+    task : str
+        Its picture gives the keywords.
+
+    Returns
+    -------
+    summary : DataFrame
+        One row: visits, utterances, the four counts of tokens (keyword_top, keyword_other, nonkeyword_top,
+        nonkeyword_other), expected_keyword_top, chi_squared and p_value.
+    units : DataFrame
+        A row for each unit: utterances (those that name it), attention_frequency (those whose top token names it),
+        random_frequency (the sum of 1 / length over those that name it) and their ratio, highest first.
+    """
+    if not (keywords := keyword_units(task, settings)):
+        raise CogspeechError(f"The task {task} has no picture. Describe one, and list it under [pictures] files.")
+    table, visits, utterances = np.zeros((2, 2), dtype=int), 0, 0
+    rows = {unit: [0, 0, 0.0] for unit in keywords_by_unit(load_pictures(settings)[task], extra=False)}
+    for attention in (own for own in attentions if isinstance(own, str)):
+        visits += 1
+        for words in filter(None, (line["words"] for line in json.loads(attention))):
+            utterances += 1
+            units = [_unit(token, keywords) for token, _ in words]
+            top = max(range(len(words)), key=[weight for _, weight in words].__getitem__)
+            for place, unit in enumerate(units):
+                table[int(unit is None), int(place != top)] += 1
+            for name in set(filter(None, units)):
+                rows[name][0] += 1
+                rows[name][1] += units[top] == name
+                rows[name][2] += 1 / len(words)
+
+    statistic, p_value, expected = chi_squared(table)
+    cells = ("keyword_top", "keyword_other", "nonkeyword_top", "nonkeyword_other")
+    summary = {"visits": visits, "utterances": utterances, **dict(zip(cells, table.ravel(), strict=True))}
+    tested = {"expected_keyword_top": expected, "chi_squared": statistic, "p_value": p_value}
+    names = ["unit", "utterances", "attention_frequency", "random_frequency"]
+    by_unit = pd.DataFrame([[unit, *row] for unit, row in rows.items()], columns=names)
+    by_unit["ratio"] = by_unit["attention_frequency"] / by_unit["random_frequency"]
+    by_unit = by_unit.sort_values(["ratio", "unit"], ascending=[False, True], ignore_index=True)
+    return pd.DataFrame([summary | tested]), by_unit
+
+
+def _unit(token: str, keywords: Mapping[str, str]) -> str | None:
+    """The unit that a token names, in any inflection. Attention is over tokens, which no parser has lemmatised."""
+    word = token.lower().removesuffix("'s")
+    stems = [word, IRREGULAR.get(word, word), word.removesuffix("s")]
+    if word.endswith(("ies", "ied")):
+        stems.append(f"{word[:-3]}y")
+    elif word.endswith(("es", "ed")):
+        stems += [word[:-1], word[:-3] if word[-4:-3] == word[-3:-2] else word, word[:-2]]
+    return next((keywords[stem] for stem in stems if stem in keywords), None)

@@ -1,0 +1,275 @@
+"""Stoppa's seven learners. Each fits many settings at once, and shares the work that they have in common."""
+
+from collections.abc import Iterable, Iterator
+from itertools import product
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from cogspeech.models.parts.decomposition import Singular
+from cogspeech.models.parts.forest import Forest
+from cogspeech.models.parts.kernels import SupportVectors, kernel_matrix, kernel_scale
+from cogspeech.models.parts.learner import class_shares
+from cogspeech.models.parts.trees import Trees
+from cogspeech.models.targets import softmax
+
+Setting = dict[str, Any]
+STRENGTHS = (1e-4, 1e-3, 0.01, 0.1, 0.5, 1.0, 2.0, 5.0, 10.0)
+TUNING_TREES, FOREST_TREES = 30, 150
+LOGISTIC_STEPS = 200
+
+
+def combined(**axes: Iterable[Any]) -> list[Setting]:
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+
+class Grid(BaseEstimator):
+    """One learner under several settings, for z-scores.
+
+    Parameters
+    ----------
+    settings : list of dict
+    levels : ndarray, optional
+        The classes, if any. The training rows may lack some.
+    seed : int
+    """
+
+    folds: ClassVar[int] = 5  # the inner folds that it can afford
+
+    def __init__(self, settings: list[Setting], levels: np.ndarray | None = None, seed: int = 0) -> None:
+        self.settings = settings
+        self.levels = levels
+        self.seed = seed
+
+    @staticmethod
+    def grid(regression: bool, random: np.random.Generator, draws: int) -> list[Setting]:
+        """The settings to try. Of those that each need trees of their own, only `draws` are taken."""
+        raise NotImplementedError
+
+    def fit(self, values: np.ndarray, truth: np.ndarray) -> Self:
+        raise NotImplementedError
+
+    def predict_each(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        """For each setting: each row's value, or its probability of each class."""
+        raise NotImplementedError
+
+    def _distinct(self, *names: str) -> list[tuple[Any, ...]]:
+        return list(dict.fromkeys(_key(setting, names) for setting in self.settings))
+
+    def _places(self, *names: str) -> Iterator[tuple[int, Setting]]:
+        """Each setting, with its place among `_distinct`."""
+        distinct = self._distinct(*names)
+        return ((distinct.index(_key(setting, names)), setting) for setting in self.settings)
+
+
+def _key(setting: Setting, names: Iterable[str]) -> tuple[Any, ...]:
+    return tuple(setting[name] for name in names)
+
+
+def _subset(settings: list[Setting], random: np.random.Generator, draws: int, **free: Iterable[Any]) -> list[Setting]:
+    """The first setting, which is a safe one, and random others, each with all the values of the `free` axes."""
+    places = [0, *(1 + random.permutation(len(settings) - 1))[: draws - 1]]
+    return [settings[place] | extra for place in places for extra in combined(**free)]
+
+
+class RidgeGrid(Grid):
+    @staticmethod
+    def grid(regression: bool, random: np.random.Generator, draws: int) -> list[Setting]:
+        return combined(alpha=(1.0, 0.01, 0.05, 0.1, 0.5, 5.0))  # for columns of unit length
+
+    def fit(self, values: np.ndarray, truth: np.ndarray) -> Self:
+        penalties = len(values) * np.array([setting["alpha"] for setting in self.settings])
+        self.mean_ = float(truth.mean())
+        self.coef_ = Singular.of(values).ridge(values, truth[:, None] - self.mean_, penalties)
+        return self
+
+    def predict_each(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        return iter((values @ self.coef_ + self.mean_).T)
+
+
+class BayesGrid(Grid):
+    @staticmethod
+    def grid(regression: bool, random: np.random.Generator, draws: int) -> list[Setting]:
+        return combined(smoothing=[10.0**power for power in range(-3, -11, -1)])
+
+    def fit(self, values: np.ndarray, truth: np.ndarray) -> Self:
+        assert self.levels is not None
+        self.shares_ = class_shares(truth, self.levels)
+        groups = [values[truth == level] for level in self.levels[self.shares_ > 0]]
+        self.means_ = np.array([group.mean(axis=0) for group in groups])
+        self.variances_ = np.array([group.var(axis=0) for group in groups])
+        self.varies_ = values.any(axis=0)
+        return self
+
+    def predict_each(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        seen = self.shares_ > 0
+        squares = [(values - means) ** 2 for means in self.means_]
+        for setting in self.settings:
+            variances = self.variances_ + setting["smoothing"]
+            costs = [
+                own @ (self.varies_ / variance) + np.log(variance).sum()
+                for own, variance in zip(squares, variances, strict=True)
+            ]
+            scores = np.full((len(values), len(seen)), -np.inf)
+            scores[:, seen] = np.log(self.shares_[seen]) - np.transpose(costs) / 2
+            yield softmax(scores)
+
+
+class LogisticGrid(Grid):
+    """Multinomial logistic regression, by accelerated proximal gradient steps on all settings together."""
+
+    @staticmethod
+    def grid(regression: bool, random: np.random.Generator, draws: int) -> list[Setting]:
+        return [*combined(l1_share=(0.0, 0.5, 1.0), penalty=[1 / C for C in STRENGTHS]), {"l1_share": 0, "penalty": 0}]
+
+    def fit(self, values: np.ndarray, truth: np.ndarray) -> Self:
+        assert self.levels is not None
+        design = np.vstack([values.T, np.ones(len(values))], dtype=np.float32)
+        targets = (truth == self.levels[:, None, None]).astype(np.float32)
+        share, penalty = np.array([_key(own, ("l1_share", "penalty")) for own in self.settings]).T[..., None]
+        step = 2 / float(Singular.of(design).sizes[0]) ** 2
+        pull = step * penalty * (np.arange(len(design)) < len(design) - 1)  # the intercept is free
+        cut, shrink = (pull * share).astype(np.float32), (1 + pull * (1 - share)).astype(np.float32)
+        weights = ahead = np.zeros((len(self.levels), len(self.settings), len(design)), dtype=np.float32)
+        for number in range(LOGISTIC_STEPS):
+            scores = ahead @ design
+            odds = np.exp(np.maximum(scores - scores.max(axis=0), -30))
+            moved = ahead - step * ((odds / odds.sum(axis=0) - targets) @ design.T)
+            previous, weights = weights, (moved - np.minimum(np.maximum(moved, -cut), cut)) / shrink
+            ahead = weights + number / (number + 3) * (weights - previous)
+        self.coef_ = weights.transpose(1, 2, 0).astype(float)
+        return self
+
+    def predict_each(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        return (softmax(values @ own[:-1] + own[-1]) for own in self.coef_)
+
+
+class SvmGrid(Grid):
+    @staticmethod
+    def grid(regression: bool, random: np.random.Generator, draws: int) -> list[Setting]:
+        strengths = sorted(STRENGTHS, key=lambda C: C != 1)
+        return combined(kind=["rbf"], degree=[1], C=strengths) + combined(
+            kind=["poly"], degree=(1, 3, 5, 7), C=strengths
+        )
+
+    def _kernels(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        shape, kernel = None, np.empty(0)
+        for setting in self.settings:
+            if (own := _key(setting, ("kind", "degree"))) != shape:
+                shape, kernel = own, kernel_matrix(values * self.scale_, self.rows_, *own)
+            yield kernel
+
+    def fit(self, values: np.ndarray, truth: np.ndarray) -> Self:
+        self.scale_ = kernel_scale(values)
+        self.rows_ = values * self.scale_
+        self.machines_ = [
+            SupportVectors(self.levels, setting["C"]).fit(kernel, truth)
+            for setting, kernel in zip(self.settings, self._kernels(values), strict=True)
+        ]
+        return self
+
+    def predict_each(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        return (machine.predict(kernel) for machine, kernel in zip(self.machines_, self._kernels(values), strict=True))
+
+
+class ForestGrid(Grid):
+    """More trees never harm a forest, so their number is not tuned: small forests rank the other settings."""
+
+    folds = 3
+
+    @staticmethod
+    def grid(regression: bool, random: np.random.Generator, draws: int) -> list[Setting]:
+        grown = combined(leaf=(3, 1, 5), bootstrap=(True, False))
+        return _subset(grown, random, draws, depth=(None, 50, 25, 10, 5, 1))
+
+    def fit(self, values: np.ndarray, truth: np.ndarray) -> Self:
+        trees = TUNING_TREES if len(self.settings) > 1 else FOREST_TREES
+        per_split: str | float = 1 / 3 if self.levels is None else "sqrt"
+        self.forests_ = [
+            Forest(self.levels, trees, self.seed, leaf, per_split, bootstrap=bootstrap).fit(values, truth)
+            for leaf, bootstrap in self._distinct("leaf", "bootstrap")
+        ]
+        return self
+
+    def predict_each(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        return (self.forests_[at].predict(values, depth=own["depth"]) for at, own in self._places("leaf", "bootstrap"))
+
+
+class BaggingGrid(Grid):
+    folds = 3
+    _GROWN = ("per_tree", "share", "bootstrap")
+
+    @staticmethod
+    def grid(regression: bool, random: np.random.Generator, draws: int) -> list[Setting]:
+        grown = combined(per_tree=(32, 16, 8, 4, 1), share=(1.0, 0.9, 0.8, 0.7, 0.6), bootstrap=(True, False))
+        return _subset(grown, random, draws, trees=(100, 50, 25, 20, 15, 10, 8, 5))
+
+    def fit(self, values: np.ndarray, truth: np.ndarray) -> Self:
+        trees = max(setting["trees"] for setting in self.settings)
+        self.forests_ = [
+            Forest(self.levels, trees, self.seed, 1, 1.0, *grown).fit(values, truth)
+            for grown in self._distinct(*self._GROWN)
+        ]
+        return self
+
+    def predict_each(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        return (self.forests_[at].predict(values, trees=own["trees"]) for at, own in self._places(*self._GROWN))
+
+
+class StagedTrees(Trees):
+    def predict_after(self, values: np.ndarray, rounds: int) -> np.ndarray:
+        return self._booster.inplace_predict(values, iteration_range=(0, rounds)).astype(float)
+
+
+class BoostingGrid(Grid):
+    folds = 3
+    _GROWN = ("rate", "depth", "columns", "loss")
+
+    @staticmethod
+    def grid(regression: bool, random: np.random.Generator, draws: int) -> list[Setting]:
+        grown = combined(
+            rate=(0.1, 0.001, 0.01, 0.05, 0.5, 1.0),
+            depth=(3, 1, 5, 7, 10, 25),
+            columns=("sqrt", "log2", "all"),
+            loss=("reg:squarederror", "reg:absoluteerror", "reg:pseudohubererror")
+            if regression
+            else ["multi:softprob"],
+        )
+        return _subset(grown, random, draws, rounds=range(50, 251, 50))
+
+    def fit(self, values: np.ndarray, truth: np.ndarray) -> Self:
+        width = values.shape[1]
+        shares = {"sqrt": width**-0.5, "log2": max(1.0, float(np.log2(width))) / width, "all": 1.0}
+        common: Setting = {"seed": self.seed, "min_child_weight": 0.1}
+        if self.levels is None:
+            self.mean_, self.scale_ = float(truth.mean()), float(truth.std()) or 1.0
+            truth, common = (truth - self.mean_) / self.scale_, common | {"base_score": 0.0}
+        else:
+            self.mean_, self.scale_ = 0.0, 1.0
+            truth, common = np.searchsorted(self.levels, truth), common | {"num_class": len(self.levels)}
+        rounds = max(setting["rounds"] for setting in self.settings)
+        self.trees_ = [
+            StagedTrees(
+                rounds,
+                common | {"eta": rate, "max_depth": depth, "colsample_bynode": shares[columns], "objective": loss},
+            ).fit(values, truth)
+            for rate, depth, columns, loss in self._distinct(*self._GROWN)
+        ]
+        return self
+
+    def predict_each(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        for at, setting in self._places(*self._GROWN):
+            predicted = self.mean_ + self.scale_ * self.trees_[at].predict_after(values, setting["rounds"])
+            yield predicted if self.levels is None else predicted / predicted.sum(axis=1, keepdims=True)
+
+
+LEARNERS: dict[str, type[Grid]] = {
+    "svm": SvmGrid,
+    "forest": ForestGrid,
+    "boosting": BoostingGrid,
+    "bagging": BaggingGrid,
+    "logistic": LogisticGrid,
+    "bayes": BayesGrid,
+    "ridge": RidgeGrid,
+}
