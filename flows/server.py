@@ -24,6 +24,7 @@ SILENT = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",  # the steps themselves tell the user what matters
 }
 
 
@@ -37,7 +38,7 @@ def prefect_api(workspace: Workspace, *, lasting: bool = False, port: int | None
     workspace.prefect.mkdir(parents=True, exist_ok=True)
     own = {"PREFECT_HOME": str(workspace.prefect)}
     with (
-        _environment(SILENT | own | {"PREFECT_LOGGING_LEVEL": os.environ.get("PREFECT_LOGGING_LEVEL", "INFO")}),
+        _environment(SILENT | own),
         ExitStack() as stack,
     ):
         if address := os.environ.get("PREFECT_API_URL"):
@@ -62,16 +63,11 @@ def _environment(values: dict[str, str]) -> Iterator[None]:
 
 @contextmanager
 def _client_settings(values: dict[str, str]) -> Iterator[None]:
-    import logging
-
     from prefect import settings
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 
     with settings.temporary_settings({getattr(settings, name): value for name, value in values.items()}):
-        for handler in logging.getLogger().handlers + logging.getLogger("prefect").handlers:
-            if type(handler).__name__ == "PrefectConsoleHandler":
-                handler.setLevel(logging.CRITICAL)  # the steps tell the user what matters
         try:
             yield
         finally:

@@ -4,6 +4,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from cogspeech.core.workspace import Workspace
+from cogspeech.corpus.synthetic import write_cohort
+from cogspeech.flows.server import prefect_api
+from tests.study import Study, stock_cluster
+
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -15,3 +20,53 @@ def open_data():
     if not folder.is_dir():
         pytest.skip("set COGSPEECH_DATA to the folder of open data sets")
     return folder
+
+
+@pytest.fixture(scope="session")
+def scheduler(tmp_path_factory):
+    """A Dask scheduler and a worker, started with the stock commands and shared so that the parser loads once."""
+    with stock_cluster(tmp_path_factory.mktemp("dask")) as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def prefect_server(tmp_path_factory):
+    """The environment of one real Prefect server, which spares each flow the start of its own."""
+    before = dict(os.environ)
+    with prefect_api(Workspace(tmp_path_factory.mktemp("prefect"))):
+        server = {name: value for name, value in os.environ.items() if before.get(name) != value}
+        for name in server:
+            del os.environ[name]
+        yield server
+        os.environ.update(server)
+
+
+@pytest.fixture
+def flows(prefect_server, monkeypatch):
+    """Flows in this test report to the shared server."""
+    for name, value in prefect_server.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+def study(tmp_path, scheduler):
+    """An empty workspace that computes a few quick families on the shared workers."""
+    return Study(tmp_path, scheduler)
+
+
+@pytest.fixture(scope="session")
+def _trained(tmp_path_factory, scheduler, prefect_server):
+    study = Study(tmp_path_factory.mktemp("trained"), scheduler)
+    study.cohort.ingest(write_cohort(study.files, people=24, visits=2, audio=False))
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in prefect_server.items():
+            patch.setenv(name, value)
+        study.cohort.train()
+        study.cohort.run()
+    return study
+
+
+@pytest.fixture
+def trained(_trained, tmp_path, flows):
+    """A copy of a workspace with 24 synthetic people's transcripts, two promoted models and their predictions."""
+    return _trained.copy_to(tmp_path)

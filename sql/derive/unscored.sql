@@ -14,24 +14,26 @@ measured AS (
     SELECT visit_id, string_agg(lower(name) || '=' || value, '|' ORDER BY lower(name)) AS covariates
     FROM measures WHERE lower(name) IN [lower(covariate) FOR covariate IN $covariates::VARCHAR[]] GROUP BY visit_id
 ),
+failing AS (
+    SELECT DISTINCT visit_id, true AS failed FROM internal.problems
+    WHERE superseded_at IS NULL AND (origin IN ('voices', 'words') OR origin IN $views::VARCHAR[])
+),
 own AS (
     SELECT v.participant_id, visit_id, v.visit_date, v.visit_number,
-        visit_id IN (
-            SELECT visit_id FROM internal.problems
-            WHERE superseded_at IS NULL AND (origin IN ('voices', 'words') OR origin IN $views::VARCHAR[])
-        ) AS failed,
+        coalesce(f.failed, false) AS failed,
         md5_number_lower(concat(
             v.participant_id, '|', v.visit_date, '|', v.visit_number, '|', v.age, '|', v.sex, '|', v.education, '|',
-            v.race, '|', samples, '|', features, '|', covariates, '|', failed
+            v.race, '|', samples, '|', features, '|', covariates, '|', f.failed
         )) AS own_key
     FROM (FROM internal.visits WHERE superseded_at IS NULL) v
     JOIN sampled USING (visit_id) LEFT JOIN featured USING (visit_id) LEFT JOIN measured USING (visit_id)
+    LEFT JOIN failing f USING (visit_id)
 ),
 keyed AS (
     SELECT participant_id, visit_id, failed,
         md5(concat(own_key, CASE WHEN $history THEN concat(
             '|', sum(own_key) OVER (PARTITION BY participant_id ORDER BY visit_date, visit_number),
-            '|', l.earlier_diagnosis, l.earlier_diagnosis_years, '|', l.earlier_mmse, l.earlier_mmse_years
+            '|', (l.earlier_diagnosis, l.earlier_diagnosis_years, l.earlier_mmse, l.earlier_mmse_years)::VARCHAR
         ) END)) AS input_key
     FROM own LEFT JOIN (FROM internal.visit_labels WHERE superseded_at IS NULL) l USING (visit_id)
 )

@@ -131,6 +131,28 @@ def status(options: Namespace) -> None:
     print_rows(*status(Workspace(options.workspace).require()))
 
 
+def report(options: Namespace) -> None:
+    print_frame(Cohort(options.workspace).report(options.participant))
+
+
+def export(options: Namespace) -> None:
+    cohort = Cohort(options.workspace)
+    if options.model:
+        print_frame(cohort.export_model(options.model, options.output))
+    else:
+        print_frame(cohort.export(options.output, deidentify=options.deidentify, families=options.family))
+
+
+def import_model(options: Namespace) -> None:
+    print_frame(Cohort(options.workspace).import_model(options.file))
+
+
+def withdraw(options: Namespace) -> None:
+    print_frame(Cohort(options.workspace).withdraw(options.participant, yes=options.yes))
+    if not options.yes:
+        log.info("Nothing was changed. Add --yes to do this; it cannot be undone.")
+
+
 def resources(options: Namespace) -> None:
     print_frame(Cohort(options.workspace).resources())
 

@@ -19,7 +19,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
     log_to_stderr()
     try:
-        problems = getattr(commands, options.command.replace("-", "_"))(options)
+        problems = getattr(commands, {"import": "import_model"}.get(options.command, options.command))(options)
         sys.stdout.flush()
     except CogspeechError as error:
         log_failure(error)

@@ -94,6 +94,22 @@ def build_parser() -> ArgumentParser:
     sql.add_argument("--format", choices=("table", "csv", "json"), default="table")
 
     command("status", "show what the store holds and what is waiting")
+
+    report = command("report", "write the reports of the last night and the promoted models, or of one participant")
+    report.add_argument("--participant", metavar="ID")
+
+    export = command("export", "write tables for analysis, or a model for another workspace")
+    export.add_argument("-o", "--output", metavar="PATH", help="a folder, or a model's file (default: in exports/)")
+    export.add_argument("--deidentify", action="store_true", help="new ids, shifted dates and no text")
+    _repeated(export, "--family", "a family to include, in place of the default set")
+    export.add_argument("--model", metavar="MODEL", help="export this model in place of the tables")
+
+    command("import", "register a model that another workspace exported").add_argument("file", metavar="FILE")
+
+    withdraw = command("withdraw", "erase a participant, and refit the models that learned from them")
+    withdraw.add_argument("participant", metavar="ID")
+    withdraw.add_argument("--yes", action="store_true", help="do it; without this, only show what would go")
+
     command("resources", "download the models now, for a machine that will be offline")
 
     extract = command("extract", "compute features for files, with no workspace")

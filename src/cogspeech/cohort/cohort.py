@@ -49,8 +49,10 @@ class Cohort:
 
     @contextmanager
     def _session(self, command: str, dry_run: bool = False) -> Iterator[Session]:
+        from cogspeech.steps.messages import log_to_stderr
         from cogspeech.steps.session import open_session
 
+        log_to_stderr()
         with open_session(self.workspace.require(), command, dry_run=dry_run) as session:
             yield session
         self.counts, self.problems = session.counts, session.problems
@@ -212,6 +214,43 @@ class Cohort:
         from cogspeech.steps.query import status
 
         return _frame(status(self.workspace.require()))
+
+    def report(self, participant: str | None = None) -> pd.DataFrame:
+        """Write the reports of the last night and of the promoted models, or one participant's, and list the files."""
+        from cogspeech.steps.report import report
+
+        with self._session("report") as session:
+            return _frame(report(session, participant))
+
+    def export(
+        self, folder: str | Path | None = None, *, deidentify: bool = False, families: Names = ()
+    ) -> pd.DataFrame:
+        """Write the visits with their features and predictions, a data dictionary and a file for REDCap."""
+        from cogspeech.steps.export import export
+
+        with self._session("export") as session:
+            return _frame(export(session, folder, deidentify=deidentify, families=listed(families)))
+
+    def export_model(self, model_id: str, file: str | Path | None = None) -> pd.DataFrame:
+        """Write a model, without its participants, as one file that another workspace can import."""
+        from cogspeech.steps.exchange import export_model
+
+        with self._session("export") as session:
+            return _frame(export_model(session, model_id, file))
+
+    def import_model(self, file: str | Path) -> pd.DataFrame:
+        """Register a model that another workspace exported."""
+        from cogspeech.steps.exchange import import_model
+
+        with self._session("import") as session:
+            return _frame(import_model(session, file))
+
+    def withdraw(self, participant: str, *, yes: bool = False) -> pd.DataFrame:
+        """Erase a participant and refit the models that learned from them; without `yes`, only list what would go."""
+        from cogspeech.steps.withdraw import withdraw
+
+        with self._session("withdraw", dry_run=not yes) as session:
+            return _frame(withdraw(session, participant, erase=yes))
 
     def resources(self) -> pd.DataFrame:
         """Download now all that would be downloaded on first use. This needs no workspace."""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -49,19 +50,16 @@ class Cluster(ExitStack):
 
     def _start_local(self) -> Any:
         import dask
-        import loky  # noqa: F401  (registers a start method that does not run the user's script again)
         from distributed import LocalCluster
 
         settings = {
             "temporary-directory": str(self._workspace.scratch),
-            "distributed.worker.multiprocessing-method": "loky",
-            "distributed.worker.daemon": True,
             "distributed.worker.profile.enabled": False,
             "distributed.scheduler.allowed-failures": 0,  # run_batches finds the item at fault
             "distributed.scheduler.worker-ttl": None,  # native code can hold the interpreter for minutes
-            "distributed.nanny.pre-spawn-environ": {},
         }
         self.enter_context(dask.config.set(settings))
+        self.enter_context(_script_hidden())
         cluster = LocalCluster(
             n_workers=self.size,
             threads_per_worker=1,
@@ -106,6 +104,18 @@ class Cluster(ExitStack):
             raise CogspeechError(
                 "A worker died while fitting, most likely for lack of memory. Lower compute.workers."
             ) from None
+
+
+@contextmanager
+def _script_hidden() -> Iterator[None]:
+    """Keep new worker processes from importing the user's script, which would run it again in each of them."""
+    script = vars(sys.modules["__main__"])
+    hidden = {name: script[name] for name in ("__file__", "__spec__") if name in script}
+    script.update(dict.fromkeys(hidden))
+    try:
+        yield
+    finally:
+        script.update(hidden)
 
 
 class _Opaque:

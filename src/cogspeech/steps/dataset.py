@@ -93,7 +93,7 @@ def _read(
             blocks.append(block(view.replace("@", "_"), "demographic__", firsts))
     for task in sorted({*long["task"], *tasks}):
         rows = np.flatnonzero(long["task"] == task)
-        facts = block("samples", f"{task}__sample__", rows)
+        facts = block("samples", f"{task}__sample__", rows).copy()
         facts[f"{task}__sample__has_audio"] = facts[f"{task}__sample__has_audio"].eq(True)
         facts[f"{task}__sample__word_count"] = facts[f"{task}__sample__word_count"].astype(float)
         quality = pd.DataFrame(np.nan, who.index, [f"{task}__sample__{name}" for name in QUALITY_FACTS])

@@ -30,6 +30,8 @@ def settle(writer: Writer, window_days: int) -> None:
         )
     doubts = " UNION ALL ".join(f"FROM ({script(f'derive/{name}')})" for name in ("disagreements", "recording_doubts"))
     writer.record("internal.problems", doubts, "origin = 'sources'")
+    for table in ("internal.scores", "internal.predictions"):
+        writer.clear(table, "(visit_id, participant_id) NOT IN (SELECT (visit_id, participant_id) FROM current_visits)")
     for temporary in ("merged_rows", "merged_tasks", "current_visits"):
         writer.execute(f"DROP TABLE {temporary}")
     assign_values(writer)

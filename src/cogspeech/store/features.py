@@ -129,7 +129,7 @@ def assign_values(writer: Writer) -> None:
     failed = (
         "origin NOT LIKE 'source%' AND visit_id IN (SELECT visit_id FROM internal.samples WHERE superseded_at = {})"
     )
-    writer.record("internal.problems", "FROM internal.problems WHERE false", failed.format(now))
+    writer.clear("internal.problems", failed.format(now))
 
 
 def fill_gaps(writer: Writer, versions: Sequence[Version]) -> None:

@@ -64,4 +64,4 @@ def store_heard(writer: Writer, staging: Staging, step: str, version: str) -> in
 
 def forget_voices(writer: Writer) -> int:
     """Drop every guess at whose voice is whose, and count them."""
-    return writer.record("internal.heard", "FROM internal.heard WHERE false", "step = 'voices'")
+    return writer.clear("internal.heard", "step = 'voices'")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from cogspeech.store.database import Database, literal, script
-from cogspeech.store.models import ModelRecord
+from cogspeech.store.models import ModelRecord, promoted_models
 from cogspeech.store.writer import Writer
 
 if TYPE_CHECKING:
@@ -70,15 +70,12 @@ def store_scores(writer: Writer, model: ModelRecord, scores: pd.DataFrame) -> No
 
 
 def update_predictions(writer: Writer) -> None:
-    """Close the scores of visits that are gone, and bring the predictions into line with the promoted models."""
-    gone = "visit_id NOT IN (SELECT visit_id FROM internal.visits WHERE superseded_at IS NULL)"
-    writer.record("internal.scores", "FROM internal.scores WHERE false", gone)
+    """Bring the predictions into line with the scores of the promoted models."""
+    promoted = " ".join(record.model_id for record in promoted_models(writer).values())
     writer.execute(
         """CREATE OR REPLACE TEMP TABLE rescored AS
-        SELECT DISTINCT visit_id FROM internal.scores
-        WHERE known_at = $1 OR superseded_at = $1
-            OR EXISTS (FROM internal.promotions WHERE known_at = $1 OR superseded_at = $1)""",
-        [writer.now],
+        SELECT DISTINCT visit_id FROM internal.scores WHERE known_at = $1 OR superseded_at = $1 OR $2""",
+        [writer.now, writer.set_state("predicted_by", promoted)],
     )
     writer.record("internal.predictions", script("derive/predictions"), "visit_id IN (FROM rescored)")
 

@@ -147,6 +147,10 @@ class Writer(Database):
         self.execute("DROP TABLE differences")
         return gone + new
 
+    def clear(self, table: str, scope: str) -> int:
+        """Leave no current row of `table` within `scope`, and count those that go."""
+        return self.record(table, f"FROM {table} WHERE false", scope)
+
     def rebuild(self) -> None:
         """Move to a fresh file, which holds none of the bytes of deleted rows."""
         fresh = self._copy.with_name(f"fresh-{self._copy.name}")

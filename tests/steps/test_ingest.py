@@ -1,0 +1,199 @@
+from datetime import datetime
+
+import pytest
+
+from cogspeech import CogspeechError
+from tests.study import STORY
+
+HEADER = "participant_id,visit_date,transcript,age,diagnosis,mmse"
+
+
+@pytest.fixture
+def small(study):
+    for name, times in (("a", 1), ("b", 2), ("c", 3)):
+        study.write(f"{name}.txt", STORY * times)
+    rows = ["007,2024-01-10,a.txt,70,control,29", "7,2024-01-10,b.txt,80,AD,18", "7,2025-01-10,c.txt,81,,"]
+    study.cohort.ingest(study.table("manifest.csv", HEADER, *rows))
+    return study
+
+
+def test_a_manifest_becomes_visits_with_ids_as_text(small):
+    assert small.rows("SELECT participant_id, visit_id, age, diagnosis, mmse FROM visits ORDER BY visit_id") == [
+        ("007", "007_2024-01-10", 70, "control", 29),
+        ("7", "7_2024-01-10", 80, "ad", 18),
+        ("7", "7_2025-01-10", 81, None, None),
+    ]
+    assert small.value("SELECT text FROM utterances WHERE visit_id = '007_2024-01-10'").startswith("the boy is")
+
+
+def test_reading_unchanged_sources_publishes_nothing(small):
+    before = small.published_at()
+    small.cohort.ingest()
+    assert small.published_at() == before
+
+
+def test_a_correction_supersedes_and_keeps_the_old_value(small):
+    small.edit_manifest(lambda rows: rows[1].update(mmse="21"))
+    small.cohort.ingest()
+    old, new = small.rows(
+        "SELECT mmse, known_at, superseded_at FROM labels WHERE participant_id = '7' ORDER BY known_at"
+    )
+    assert (old[0], new[0], new[2]) == (18, 21, None)
+    assert old[2] == new[1]
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (["2025-01-30,15"], 15),
+        (["2025-04-10,15"], 15),  # day 90
+        (["2025-04-11,15"], None),
+        (["2025-07-29,15"], None),
+        (["2025-01-20,15", "2024-12-01,17"], 15),
+        (["2025-01-20,15", "2024-12-31,17"], 17),  # a tie goes to the earlier one
+    ],
+)
+def test_a_late_label_meets_the_nearest_visit_in_the_window(small, labels, expected):
+    small.cohort.ingest(small.table("labels.csv", "participant_id,label_date,mmse", *(f"7,{row}" for row in labels)))
+    assert small.rows("SELECT mmse FROM visits ORDER BY visit_id") == [(29,), (18,), (expected,)]
+
+
+def test_a_later_source_corrects_an_earlier_one_and_says_so(small):
+    small.cohort.ingest(small.table("labels.csv", "participant_id,label_date,mmse", "7,2024-01-10,21"))
+    assert small.value("SELECT mmse FROM visits WHERE visit_id = '7_2024-01-10'") == 21
+    [(line, kind, message)] = small.rows("SELECT line, kind, message FROM problems")
+    assert (line, kind) == (3, "conflict")
+    assert "mmse is 18 here, but 21 in" in message
+
+
+def test_bad_rows_are_set_aside_until_they_are_mended(small):
+    small.write("empty.cha", "")
+    small.write("noise.wav", "not a recording")
+    rows = [
+        "1,2024-01-01,a.txt,,47",
+        "2,2024-01-01,gone.txt,,20",
+        "3,2024-01-01,empty.cha,,20",
+        "4,2024-01-01,,noise.wav,20",
+    ]
+    header, good = "participant_id,visit_date,transcript,audio,mmse", "5,2024-01-01,a.txt,,20"
+    small.cohort.ingest(small.table("more.csv", header, *rows, good))
+    assert small.rows("SELECT participant_id, parse_filename(path) FROM problems ORDER BY 1") == [
+        ("1", "more.csv"),
+        ("2", "gone.txt"),
+        ("3", "empty.cha"),
+        ("4", "noise.wav"),
+    ]
+    assert small.value("SELECT line FROM problems WHERE participant_id = '1'") == 2
+    assert small.rows("SELECT DISTINCT participant_id FROM visits ORDER BY 1") == [("007",), ("5",), ("7",)]
+
+    before = small.published_at()
+    small.cohort.ingest()
+    assert (small.cohort.problems, small.published_at()) == ([], before)
+
+    small.write("gone.txt", STORY)
+    small.table("more.csv", header, rows[0].replace("47", "27"), rows[1], good)
+    small.cohort.ingest()
+    assert small.rows("FROM problems") == []
+    assert small.value("SELECT count(*) FROM visits") == 6
+
+
+@pytest.mark.parametrize(
+    "spoil", [{"mmse": "47"}, {"visit_date": "soon"}, {"participant_id": ""}, {"transcript": "typo.txt"}], ids=str
+)
+def test_a_row_that_turns_bad_loses_nothing(small, spoil):
+    before = small.rows("FROM visits ORDER BY visit_id"), small.rows("FROM samples ORDER BY visit_id")
+    small.edit_manifest(lambda rows: rows[1].update(spoil))
+    small.cohort.ingest()
+    assert len(small.cohort.problems) == 1
+    assert (small.rows("FROM visits ORDER BY visit_id"), small.rows("FROM samples ORDER BY visit_id")) == before
+
+
+def test_a_file_that_goes_missing_keeps_its_words_while_its_row_is_corrected(small):
+    (small.files / "b.txt").unlink()
+    small.edit_manifest(lambda rows: rows[1].update(mmse="21"))
+    small.cohort.ingest()
+    assert small.rows("SELECT mmse, word_count FROM visits JOIN samples USING (visit_id) WHERE age = 80") == [
+        (21, 2 * len(STORY.split()))
+    ]
+    assert small.rows("SELECT kind FROM problems") == [("missing_file",)]
+
+
+def test_a_source_that_is_missing_for_a_night_loses_nothing(small):
+    before = small.rows("FROM visits ORDER BY visit_id")
+    small.files.rename(small.root / "away")
+    small.cohort.ingest()
+    assert small.value("SELECT count(*) FROM problems") == 1
+    (small.root / "away").rename(small.files)
+    small.cohort.ingest()
+    assert (small.rows("FROM visits ORDER BY visit_id"), small.rows("FROM problems")) == (before, [])
+
+
+def test_a_removed_row_and_a_forgotten_source_leave_only_history(small):
+    small.edit_manifest(lambda rows: rows[1:])
+    small.cohort.ingest()
+    assert small.rows("SELECT DISTINCT participant_id FROM visits") == [("7",)]
+    small.cohort.ingest(forget=small.files / "manifest.csv")
+    assert small.rows("FROM visits") == small.rows("FROM sources") == []
+    assert small.value("SELECT count(superseded_at) FROM labels") == 2
+
+
+def test_a_mistyped_source_is_refused_and_not_remembered(study):
+    with pytest.raises(CogspeechError, match=r"typo\.csv"):
+        study.cohort.ingest(study.files / "typo.csv")
+    assert study.rows("FROM sources") == []
+
+
+def test_a_folder_and_a_clinical_table_make_one_cohort(study):
+    study.write("speech/P1_2024-03-01_cookie_theft.txt", STORY)
+    study.write("speech/P1_2025-03-01_cookie_theft.txt", STORY * 2)
+    clinic = study.table(
+        "clinic.csv", "participant_id,visit_date,visit_id,sex,mmse,site", "P1,2024-03-01,P1-first,F,28,north"
+    )
+    study.cohort.ingest(study.files / "speech", clinic)
+    assert study.rows(
+        "SELECT visit_id, sex, mmse, word_count FROM visits JOIN samples USING (visit_id) ORDER BY visit_date"
+    ) == [
+        ("P1-first", "female", 28, len(STORY.split())),
+        ("P1_2025-03-01", "female", None, 2 * len(STORY.split())),
+    ]
+    assert study.rows("SELECT visit_id, name, value FROM measures") == [("P1-first", "site", "north")]
+
+
+def test_two_sources_may_give_different_people_the_same_visit_id(study):
+    header = "participant_id,visit_date,visit_id,mmse"
+    study.cohort.ingest(
+        study.table("a.csv", header, "A,2024-01-01,V1,30"), study.table("b.csv", header, "B,2024-01-01,V1,9")
+    )
+    assert study.rows("SELECT participant_id, mmse FROM visits ORDER BY 1") == [("A", 30), ("B", 9)]
+
+
+def test_a_header_fills_only_what_the_table_leaves_empty(study):
+    study.write(
+        "a.cha",
+        "@UTF8\n@Begin\n@Languages:\teng\n@Participants:\tPAR Participant\n"
+        "@ID:\teng|demo|PAR|71;|female|||Participant|12||\n*PAR:\tthe boy falls .\n@End\n",
+    )
+    study.cohort.ingest(study.table("manifest.csv", HEADER, "1,2024-01-01,a.cha,75,,"))
+    assert study.rows("SELECT age, sex, education FROM visits") == [(75, "female", 12)]
+
+
+def test_history_holds_earlier_labels_but_never_one_that_may_be_the_target(study):
+    visits = study.table("visits.csv", "participant_id,visit_date,age", "1,2024-01-01,70")
+    labels = ["participant_id,label_date,mmse", "1,2022-01-01,29", "1,2023-12-12,25"]
+    study.cohort.ingest(visits, study.table("labels.csv", *labels))
+    query = "SELECT mmse, earlier_mmse::VARCHAR FROM internal.visit_labels WHERE superseded_at IS NULL"
+    assert study.rows(query) == [(25, "[29.0]")]
+    study.cohort.ingest(study.table("labels.csv", *labels, "1,2024-01-03,24"))
+    assert study.rows(query) == [(24, "[29.0]")]
+
+
+def test_a_dry_run_reports_and_writes_nothing(study):
+    before = study.cohort.workspace.database.read_bytes()
+    manifest = study.table("manifest.csv", HEADER, "1,2024-01-01,,70,,20", "2,2024-01-01,,70,,47")
+    shown = dict(study.cohort.ingest(manifest, dry_run=True).to_numpy())
+    assert (shown["new visits"], shown["visits with their own MMSE"], len(study.cohort.problems)) == (1, 1, 1)
+    assert study.cohort.workspace.database.read_bytes() == before
+
+
+def test_known_at_is_the_moment_of_publication(small):
+    assert small.value("SELECT DISTINCT known_at FROM visits") == datetime.fromisoformat(small.published_at())

@@ -1,0 +1,85 @@
+import subprocess
+import sys
+
+import duckdb
+import pytest
+
+from cogspeech import CogspeechError
+from cogspeech.core.files import shipped
+from cogspeech.store.database import FORMAT_VERSION
+from cogspeech.store.writer import writing
+
+MANIFEST = ("participant_id,visit_date,mmse", "1,2024-01-01,20")
+
+
+def test_a_failed_change_leaves_the_published_file_as_it_was(study):
+    before = study.cohort.workspace.database.read_bytes()
+    with pytest.raises(ZeroDivisionError), writing(study.cohort.workspace, "test") as writer:
+        writer.set_state("half", "done")
+        writer.set_state("rest", str(1 / 0))
+    assert study.cohort.workspace.database.read_bytes() == before
+    assert not study.cohort.workspace.scratch.exists()
+
+
+def test_a_second_writer_is_told_who_holds_the_lock(study):
+    with writing(study.cohort.workspace, "train"):
+        second = study.command("run")
+    assert second.returncode == 1
+    assert "held by `cogspeech train` (process" in second.stderr
+
+
+@pytest.mark.parametrize("read_only", [True, False])
+def test_a_run_succeeds_while_another_process_holds_the_store_open(study, flows, read_only):
+    study.cohort.ingest(study.table("m.csv", *MANIFEST))
+    study.table("m.csv", *MANIFEST, "2,2024-01-01,25")
+    study.cohort.workspace.database.chmod(0o600)
+    script = f"""import duckdb
+c = duckdb.connect({str(study.cohort.workspace.database)!r}, read_only={read_only})
+print(flush=True); input(); print(c.sql("SELECT count(*) FROM visits").fetchone()[0])"""
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as analyst:
+        analyst.stdout.readline()
+        study.cohort.run()
+        assert study.value("SELECT count(*) FROM visits") == 2
+        assert analyst.communicate("\n")[0] == "1\n"
+    assert study.value("SELECT count(*) FROM visits") == 2
+
+
+def test_the_published_file_is_private_and_opens_with_no_extension(trained):
+    database = trained.cohort.workspace.database
+    assert (trained.root.stat().st_mode & 0o777, database.stat().st_mode & 0o777) == (0o700, 0o400)
+    assert not list(trained.root.glob("*.wal"))
+    with duckdb.connect(database, read_only=True, config={"autoload_known_extensions": False}) as plain:
+        assert (
+            plain.sql("SELECT tags['storage_version'] FROM duckdb_databases() WHERE NOT internal")
+            .fetchone()[0]
+            .startswith("v1.0.0")
+        )
+        for (view,) in plain.sql(
+            "SELECT schema_name || '.' || view_name FROM duckdb_views() WHERE NOT internal"
+        ).fetchall():
+            plain.sql(f"FROM {view} LIMIT 1").fetchall()
+
+
+@pytest.mark.parametrize("command", ["run", "status", "init", "features"])
+def test_a_newer_format_is_refused_untouched(study, command):
+    with writing(study.cohort.workspace, "test") as writer:
+        writer.set_state("format", str(FORMAT_VERSION + 1))
+        writer.publish()
+    files = {path: path.read_bytes() for path in study.root.rglob("*") if path.is_file() and "lock" not in path.name}
+    with pytest.raises(CogspeechError, match="Upgrade cogspeech"):
+        getattr(study.cohort, command)()
+    assert files == {
+        path: path.read_bytes() for path in study.root.rglob("*") if path.is_file() and "lock" not in path.name
+    }
+
+
+def test_sql_cannot_change_the_store(study):
+    with pytest.raises(CogspeechError, match="read-only"):
+        study.cohort.sql("DELETE FROM internal.visits")
+
+
+@pytest.mark.parametrize("example", sorted(shipped("sql", "examples").glob("*.sql")), ids=lambda path: path.stem)
+def test_the_example_queries_give_rows(_trained, example):
+    assert not _trained.cohort.sql(example.read_text()).empty
