@@ -83,7 +83,10 @@ def make_cohort(people=60, visits=2, signal="dense", *, seed=0, strength=1.0, fa
         sample = {"word_count": 100.0 if has_text else np.nan, "has_audio": has_audio, "language": "eng"}
         sample |= {"origin": "manual" if has_text else None}
         sample |= {fact: value if has_audio else np.nan for fact, value in [("speech_s", 50.0), ("snr_db", 30.0)]}
-        facts |= {f"{task}__sample__{fact}": value for fact, value in (sample | {"clipped_share": 0.0}).items()}
+        facts |= {
+            f"{task}__sample__{fact}": value
+            for fact, value in (sample | {"clipped_share": 0.0, "bandwidth_hz": 8000.0}).items()
+        }
     features = pd.DataFrame(values, columns=[name for *_, name in names], copy=False)
     return with_earlier_labels(pd.concat([pd.DataFrame(facts), features], axis=1, copy=False))
 

@@ -87,8 +87,9 @@ def test_carry_forward_is_the_last_score():
 def test_no_protocol_splits_a_participant(protocol):
     dataset, cut = COHORT.copy(), date(2020, 9, 1)
     dataset.loc[[0, 3], ["site", "split"]] = [["west", "train"], ["north", " Test"]]  # two people who straddle
+    dataset.loc[4, "visit_date"] = pd.Timestamp(cut)
     rounds, _ = plan(protocol, dataset, np.arange(160), dataset["mmse"].to_numpy(), "mmse", QUICK.training, cut)
-    people, late = dataset["participant_id"], dataset["visit_date"] > pd.Timestamp(cut)
+    people, late = dataset["participant_id"], dataset["visit_date"] >= pd.Timestamp(cut)
     for own in rounds:
         assert not set(people[own.train]) & set(people[own.test])
         assert protocol != "backtest" or not late[own.train].any()
@@ -104,7 +105,7 @@ def test_no_protocol_splits_a_participant(protocol):
         ({"protocol": "test_set"}, "`split` column"),
         ({"protocol": "site"}, "at least two sites"),
         ({"protocol": "backtest", "test_after": date(2030, 1, 1)}, "earlier date"),
-        ({"protocol": "backtest", "test_after": date(2020, 1, 5)}, "too little to learn from up to 2020-01-05"),
+        ({"protocol": "backtest", "test_after": date(2020, 1, 5)}, "too little to learn from before 2020-01-05"),
     ],
 )
 def test_a_protocol_says_what_it_lacks(options, message):

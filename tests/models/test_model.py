@@ -92,6 +92,7 @@ def test_abstains_with_the_reason(model, facts, reason):
     [
         ({"word_count": 19}, TEXT, "short_transcript"),
         ({"origin": "whisper-base"}, TEXT, "machine_transcript"),
+        ({"bandwidth_hz": 4000.0}, AUDIO, "narrow_recording"),
         ({"speech_s": 9.9}, AUDIO, "short_recording"),
         ({"snr_db": 1.0}, AUDIO, "noisy_recording"),
     ],

@@ -55,7 +55,7 @@ def compare(
     dataset : DataFrame
         As for `cogspeech.models.training.train`, with the views of the controls too.
     protocol : {"folds", "test_set", "backtest", "site"}
-        Repeated folds; the visits whose ``split`` is ``test``; those after `test_after`; or each ``site`` in turn.
+        Repeated folds; the visits whose ``split`` is ``test``; those from `test_after` on; or each ``site`` in turn.
     ablation, learning_curve : bool
         Also refit each recipe without each family, or on fewer participants, in the first repeat.
     map_tasks : callable

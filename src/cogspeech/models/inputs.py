@@ -18,6 +18,7 @@ from cogspeech.models.screening import Fault, SampleFacts
 
 MIN_PEOPLE_SEEN = 3  # a model has seen a task, a modality, a language or a covariate's value in this many people
 MIN_ORIGIN_SHARE = 0.1
+NARROW_SHARE = 0.6  # of the narrowest bands in training: a telephone has half the band of a recorder
 NOUNS = {TEXT: "transcript", AUDIO: "recording"}
 
 
@@ -58,6 +59,7 @@ class Inputs:
     sources: list[Source]
     languages: list[str]
     origins: list[str]
+    min_bandwidth_hz: float
     limits: ScoringSettings
     history: bool
 
@@ -96,7 +98,11 @@ class Inputs:
             sound = grouped.get((task, AUDIO), []) if kind == TEXT else []
             rates = [column for column in sound if parse(column).feature in counts_words(parse(column).family)]
             sources.append(Source(task, kind, columns, rates))
-        inputs = cls(facts, levels, sources, sorted(languages) or [ENGLISH], sorted(origins), limits, recipe.history)
+        bands = np.array([own for sample in samples.values() for own in sample.bandwidth_hz[labelled] if own > 0])
+        narrowest = NARROW_SHARE * float(np.quantile(bands, 0.02)) if len(bands) else 0.0
+        inputs = cls(
+            facts, levels, sources, sorted(languages) or [ENGLISH], sorted(origins), narrowest, limits, recipe.history
+        )
         present, _ = inputs._screen(dataset)
         seen = [source for source, rows in zip(sources, present.T, strict=True) if count(rows) >= MIN_PEOPLE_SEEN]
         # With no usable speech at all the sources stay, so that training is refused with the samples' own faults.
@@ -171,7 +177,9 @@ class Inputs:
         faults = []
         for place, source in enumerate(self.sources):
             sample = SampleFacts(dataset, source.task)
-            found = sample.novelty_faults(self.languages, self.origins) + sample.quality_faults(self.limits)
+            found = sample.novelty_faults(self.languages, self.origins, self.min_bandwidth_hz) + sample.quality_faults(
+                self.limits
+            )
             own = [fault for fault in found if fault.modality == source.modality and fault.rows.any()]
             for start in range(0, len(source.columns), 128):
                 piece = dataset.reindex(columns=source.columns[start : start + 128])

@@ -59,14 +59,12 @@ def plan(
 
     if protocol == "backtest":
         if test_after is None:
-            raise UsageError("A backtest needs the date after which visits are tested.")
+            raise UsageError("A backtest needs the date from which visits are tested.")
         dates = pd.to_datetime(dataset["visit_date"])
-        early, late = (
-            (side).to_numpy() for side in (dates <= pd.Timestamp(test_after), dates > pd.Timestamp(test_after))
-        )
+        early, late = (dates < pd.Timestamp(test_after)).to_numpy(), (dates >= pd.Timestamp(test_after)).to_numpy()
         if not late[rows].any():
-            raise CogspeechError(f"No usable labelled visit is dated after {test_after}. Choose an earlier date.")
-        require(rows[early[rows]], f"up to {test_after}")
+            raise CogspeechError(f"No usable labelled visit is dated {test_after} or later. Choose an earlier date.")
+        require(rows[early[rows]], f"before {test_after}")
         # As at night: someone who was in training is scored by the fold fit that never saw them.
         known = fold_rounds(people, rows[early[rows]], truth, settings.folds, settings.seed, 1)
         later = rows[late[rows]]

@@ -15,7 +15,8 @@ A dataset has one row per visit. Its columns are:
     its target) and of the years from each to the visit (visits apart, in a cohort with no dates); else None.
 ``<task>__sample__<fact>``
     What abstention rests on, never predictors: ``word_count`` (NaN with no transcript), ``has_audio``, ``language``,
-    ``origin`` ("manual", a recogniser's name, or None), ``speech_s``, ``snr_db`` and ``clipped_share``.
+    ``origin`` ("manual", a recogniser's name, or None), ``speech_s``, ``snr_db``, ``clipped_share``,
+    ``bandwidth_hz`` and ``level_db``.
 
 An estimator's X holds the keys and the columns of its recipe's views and tasks. Labels and sample facts are gone, an
 unusable transcript or recording is NaN, and a text covariate has become 0/1 columns ``measures__<covariate>=<value>``.

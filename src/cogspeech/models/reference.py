@@ -107,6 +107,8 @@ def _watched(inputs: Inputs, dataset: pd.DataFrame, X: pd.DataFrame) -> pd.DataF
             f"{task}__sample__speech_s": sample.speech_s,
             f"{task}__sample__snr_db": sample.snr_db,
             f"{task}__sample__clipped_share": sample.clipped_share,
+            f"{task}__sample__bandwidth_hz": sample.bandwidth_hz,
+            f"{task}__sample__level_db": sample.level_db,
             f"{task}__sample__machine_transcript": np.where(sample.origin == "", np.nan, sample.origin == MACHINE),
         }
     return pd.concat([X[names], pd.DataFrame(facts, index=X.index, dtype=np.float32)], axis=1)

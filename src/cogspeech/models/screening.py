@@ -11,7 +11,7 @@ from cogspeech.core.settings.scoring import ScoringSettings
 from cogspeech.models.columns import AUDIO, TEXT, matrix
 
 MACHINE = "machine"
-FACTS = ("word_count", "has_audio", "speech_s", "snr_db", "clipped_share")
+FACTS = ("word_count", "has_audio", "speech_s", "snr_db", "clipped_share", "bandwidth_hz", "level_db")
 
 
 class Fault(NamedTuple):
@@ -29,9 +29,9 @@ class SampleFacts:
 
     def __init__(self, dataset: pd.DataFrame, task: str) -> None:
         self.task = task
-        self.words, has_audio, self.speech_s, self.snr_db, self.clipped_share = matrix(
-            dataset, [f"{task}__sample__{fact}" for fact in FACTS]
-        ).T
+        self.words, has_audio, self.speech_s, self.snr_db, self.clipped_share, self.bandwidth_hz, self.level_db = (
+            matrix(dataset, [f"{task}__sample__{fact}" for fact in FACTS]).T
+        )
         texts = dataset.reindex(columns=[f"{task}__sample__language", f"{task}__sample__origin"]).astype(object)
         self.language, origin = texts.where(texts.notna(), "").to_numpy(dtype=str).T
         self.origin = np.where((origin == "") | (origin == MANUAL), origin, MACHINE)
@@ -55,8 +55,10 @@ class SampleFacts:
         ]
         return [self._fault(*fault) for fault in faults]
 
-    def novelty_faults(self, languages: Collection[str], origins: Collection[str]) -> list[Fault]:
-        """Samples of a language, and transcripts of an origin, that a model never saw."""
+    def novelty_faults(
+        self, languages: Collection[str], origins: Collection[str], min_bandwidth_hz: float
+    ) -> list[Fault]:
+        """Samples of a language, transcripts of an origin and recordings of a bandwidth that a model never saw."""
         faults = [
             (
                 kind,
@@ -67,6 +69,10 @@ class SampleFacts:
             for name in sorted(set(self.language) - {"", *languages})
             for kind in (TEXT, AUDIO)
         ]
+        reason = (
+            f"recording is of a narrower band than the model saw (under {min_bandwidth_hz:.0f} Hz, as by telephone)"
+        )
+        faults.append((AUDIO, "narrow_recording", reason, self.bandwidth_hz < min_bandwidth_hz))
         for origin, other, maker in ((MACHINE, MANUAL, "a machine"), (MANUAL, MACHINE, "a person")):
             if origins and origin not in origins:
                 reason = f"transcript was made by {maker}, and the model learned from {other} transcripts"
