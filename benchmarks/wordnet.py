@@ -27,7 +27,7 @@ def semcor_counts(reader: Reader, pos: str) -> dict[str, Counter]:
     """NLTK's form of information content: each synset's count plus one, added to all above it."""
     counts: Counter = Counter()
     for synset in reader.all_synsets(pos):
-        count = 1 + sum({lemma.name().lower(): lemma.count() for lemma in synset.lemmas()}.values())
+        count = 1 + sum(lemma.count() for lemma in synset.lemmas())
         counts.update(dict.fromkeys({0, *(s.offset() for path in synset.hypernym_paths() for s in path)}, count))
     return {pos: counts}
 

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from cogspeech.core.errors import CogspeechError, InputError
@@ -62,6 +62,13 @@ def test_counts_of_any_list(words):
     animals = [word for word in words if word not in ("table", "window")]
     expected = len(set(animals)), len(animals) - len(set(animals)), len(words) - len(animals)
     assert counts(", ".join(words)) == counts(*words) == expected
+
+
+@given(st.text(), st.sampled_from(["category_fluency", "letter_fluency"]))
+@example("ﾞ", "letter_fluency")
+def test_every_item_of_any_text_is_of_one_kind(text, task):
+    row = score(f"dog {text}", task=task)
+    assert row["item_count"] == row["correct_count"] + row["repetition_count"] + row["intrusion_count"] > 0
 
 
 def test_other_categories():

@@ -85,10 +85,9 @@ def _phrases(utterance: Utterance) -> Iterator[Phrase]:
     for stretch in _BOUNDARY.split(utterance.text):
         phrase = []
         for typed in _WORD.findall(stretch):
-            waiting = times[squash(plain(typed))]
-            phrase.append(
-                Said(re.sub("[_+]", "-", plain(typed)), typed.istitle(), waiting.popleft() if waiting else None)
-            )
+            if word := re.sub("[_+]", "-", plain(typed)):
+                waiting = times[squash(word)]
+                phrase.append(Said(word, typed.istitle(), waiting.popleft() if waiting else None))
         yield phrase
 
 
