@@ -1,0 +1,26 @@
+"""Where the pages lie in a workspace."""
+
+import re
+from pathlib import Path
+
+from cogspeech.core.files import digest
+from cogspeech.core.workspace import Workspace
+
+
+def night_page(workspace: Workspace) -> Path:
+    return workspace.reports / "night.html"
+
+
+def participant_page(workspace: Workspace, participant_id: str) -> Path:
+    """A participant's page. A hash keeps apart the ids that differ only in case or in characters that are left out."""
+    return workspace.reports / "participants" / f"{_plain(participant_id)}-{digest(participant_id, 10)}.html"
+
+
+def model_page(workspace: Workspace, model_id: str) -> Path:
+    plain = _plain(model_id)
+    name = plain if plain == model_id else f"{plain}-{digest(model_id, 10)}"
+    return workspace.reports / "models" / f"{name}.html"
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", name)[:60]
