@@ -94,7 +94,8 @@ def gather(
     known: Sequence[Candidate] = (),
 ) -> tuple[list[Candidate], list[str]]:
     """The recipes that this dataset can train, and a note on each other. Those with the same inputs share one X."""
-    candidates, notes = [], []
+    candidates: list[Candidate] = []
+    notes = []
     for recipe in recipes:
         wants = recipe.views, recipe.tasks, recipe.history
         alike = [

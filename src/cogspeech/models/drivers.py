@@ -22,7 +22,7 @@ def choose_probes(estimator: BaseEstimator, X: pd.DataFrame, target: Target) -> 
         return {}
     read = set(getattr(estimator, "columns_", X.columns))
     level = outputs(estimator, X, target)[1]
-    probes = {}
+    probes: dict[str, float] = {}
     for speech in (True, False):
         if columns := [name for name in predictors(X) if name in read and bool(parse(name).task) == speech]:
             values = matrix(X, columns)

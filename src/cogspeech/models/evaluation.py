@@ -110,8 +110,8 @@ def evaluate(
             add(result, "ablation", name, measure(target, truth, predicted, weights), len(rows))
         for name, (count, predicted) in result.curve.items():
             add(result, "learning_curve", name, measure(target, truth, predicted, weights), count)
-        for name, count, total in _confusion(target, truth, result.predicted):
-            add(result, "confusion", name, {"count": np.array([count])}, total)
+        for name, cell, total in _confusion(target, truth, result.predicted):
+            add(result, "confusion", name, {"count": np.array([cell])}, total)
     for name, mask in subgroups(dataset, rows, truth, target).items():
         if len(np.unique(people[mask])) >= MIN_SUBGROUP:
             own = resampling_weights(people[mask], seed)

@@ -90,7 +90,7 @@ def _label_summaries(dataset: pd.DataFrame, label: str) -> np.ndarray:
         zip(dataset[f"earlier__{label}"], dataset[f"earlier__{label}_years"], strict=True)
     ):
         if isinstance(labels, list | tuple | np.ndarray):
-            levels = labels if label == "mmse" else [DIAGNOSIS_LEVELS.get(name) for name in labels]
+            levels = labels if label == "mmse" else [DIAGNOSIS_LEVELS.get(name, np.nan) for name in labels]
             known = [(float(level), float(gap)) for level, gap in zip(levels, gaps, strict=True) if pd.notna(level)]
             if known:
                 summaries[row] = _summarise(*zip(*known, strict=True), higher_is_better=label == "mmse")

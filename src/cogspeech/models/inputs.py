@@ -114,7 +114,7 @@ class Inputs:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         sources = [Source(**source) for source in stored["sources"]]
-        return cls(**stored | {"sources": sources, "limits": ScoringSettings(**stored["limits"])})
+        return replace(cls(**stored), sources=sources, limits=ScoringSettings(**stored["limits"]))
 
     @property
     def columns(self) -> list[str]:

@@ -64,7 +64,7 @@ def _binary(truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> di
     order = np.flatnonzero(~ill)[np.argsort(predicted[~ill])]
     below = np.zeros((len(weights), len(order) + 1))  # the weight of the controls under each rank
     np.cumsum(weights[:, order], axis=1, out=below[:, 1:])
-    under, up_to = (np.searchsorted(predicted[order], predicted[ill], side) for side in ("left", "right"))  # type: ignore[call-overload]
+    under, up_to = (np.searchsorted(predicted[order], predicted[ill], side) for side in ("left", "right"))
     cases = weights[:, ill]
     auc = np.einsum("ij,ij->i", cases, below[:, under] + below[:, up_to]) / (2 * cases.sum(axis=1) * below[:, -1])
     brier = weights @ (predicted - truth) ** 2 / weights.sum(axis=1)

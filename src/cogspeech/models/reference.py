@@ -49,7 +49,7 @@ class Reference:
 
     def unusual(self, inputs: Inputs, X: pd.DataFrame) -> np.ndarray:
         """Which rows have a transcript or recording with far more far-out features than training visits had."""
-        return (self._far_shares(inputs, X) > self.far_limits).any(axis=1)
+        return np.sum(self._far_shares(inputs, X) > self.far_limits, axis=1) > 0
 
     def _far_shares(self, inputs: Inputs, X: pd.DataFrame) -> np.ndarray:
         shares = np.zeros((len(X), len(inputs.sources)))
@@ -99,7 +99,7 @@ class Reference:
 def _watched(inputs: Inputs, dataset: pd.DataFrame, X: pd.DataFrame) -> pd.DataFrame:
     """The model's features, and the facts of its samples, whether they were usable or not."""
     names = [name for name in X.columns if is_predictor(name) and not name.startswith("earlier__")]
-    facts = {}
+    facts: dict[str, np.ndarray] = {}
     for task in dict.fromkeys(source.task for source in inputs.sources):
         sample = SampleFacts(dataset, task)
         facts |= {

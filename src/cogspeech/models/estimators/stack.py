@@ -50,11 +50,13 @@ class Stack(Learner):
         people = person_codes(X["participant_id"])
         fold = assign_folds(people, truth, 5, self.seed)
 
-        fitted, start = [], 0
+        fitted: list[tuple[tuple[int, int], np.ndarray, Member]] = []
+        start = 0
         for source in sources.values():
             fitted += self._fit_source(X, truth, fold, start, [len(own) for own in source])
             start += sum(map(len, source))
-        held_out, available = np.zeros((len(X), len(fitted))), np.zeros((len(X), len(fitted)), dtype=bool)
+        held_out = np.zeros((len(X), len(fitted)))
+        available = np.zeros(held_out.shape, dtype=bool)
         for place, (_, rows, member) in enumerate(fitted):
             held_out[rows, place], available[rows, place] = member.held_out - member.held_out.mean(), True
         self._keep([span for span, _, _ in fitted], [member for _, _, member in fitted])

@@ -57,8 +57,10 @@ class Trees(BaseEstimator):
         if not all(0 <= group < max(1, int(shape["num_class"])) for group in model["tree_info"]):
             raise ValueError("a tree belongs to no class")
         for tree in model["trees"]:
-            arrays = (np.array(tree[name]) for name in ("left_children", "right_children", "split_indices"))
-            check_tree(*arrays, width=int(shape["num_feature"]))
+            left, right, features = (
+                np.array(tree[name]) for name in ("left_children", "right_children", "split_indices")
+            )
+            check_tree(left, right, features, int(shape["num_feature"]))
 
 
 def check_tree(left: np.ndarray, right: np.ndarray, features: np.ndarray, width: int) -> None:
