@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 from tests.corpus.reading import faults, pick, read, read_csv, write
 
 RAW = """
@@ -144,3 +145,15 @@ def test_adni_baseline_columns_are_not_the_visits_own(tmp_path):
 def test_a_bad_main_row_holds_back_the_rest_of_its_visit(tmp_path):
     reading = read_csv(tmp_path, LABELS.replace(",28,", ",47,"))
     assert pick(reading, "visit_date") == ["2024-01-01"] and faults(reading) == [(2, "bad_value")]
+
+
+def test_an_undated_follow_up_does_not_reach_earlier_visits(tmp_path):
+    text = """
+        record_id,redcap_event_name,visit_date,apoe,cdr
+        1,consent_arm_1,,34,
+        1,baseline_arm_1,2020-01-01,,0
+        1,year_1_arm_1,,,2
+        """
+    reading = read_csv(tmp_path, text)
+    assert pick(reading, "visit_date", "apoe", "cdr") == [(None, "34", None), ("2020-01-01", None, "0")]
+    assert "left out: 1" in reading.notes[0]

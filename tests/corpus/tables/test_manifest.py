@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 from datetime import date
 
 import pytest

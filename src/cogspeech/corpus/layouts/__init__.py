@@ -1,6 +1,7 @@
 """Folders. A new corpus layout is one file and one line in `LAYOUTS`."""
 
 import os
+import re
 from pathlib import Path
 
 from cogspeech.core.errors import InputError
@@ -22,6 +23,7 @@ LAYOUTS = (
     process.LAYOUT,
     delaware.LAYOUT,
 )
+_UNDECODED = re.compile("[\ud800-\udfff]")
 _FROM_PITT = "{} holds recordings of the Pitt corpus under other names. Never train on one and test on the other."
 _SHARED_PEOPLE = dict.fromkeys(("ADReSS 2020", "ADReSSo 2021", "ADReSS-M"), _FROM_PITT) | {
     "TAUKADIAL": "The English speakers of {} may be those of the Delaware corpus. Do not test one on the other."
@@ -32,6 +34,8 @@ def read_folder(folder: Path, settings: Settings) -> Reading:
     """Read the public corpora under a folder or, if there is none, read it as a study's own."""
     folder = Path(os.path.realpath(folder))
     files = walk(folder)
+    garbled = {path for path in files if _UNDECODED.search(str(path))}
+    files = [path for path in files if path not in garbled]
     reading = Reading("")
     kinds = []
     for layout in LAYOUTS:
@@ -44,6 +48,8 @@ def read_folder(folder: Path, settings: Settings) -> Reading:
         _account_for_rest(reading, files)
     else:
         reading = read_study(folder, files, settings)
+    for name in sorted(os.fsencode(path).decode(errors="replace") for path in garbled):
+        reading.problems.append(Problem(name, None, "bad_name", "The name is not valid text. Rename the file."))
     if not reading.entries and not reading.problems:
         message = (
             "The folder holds no manifest, transcript or recording. Check the path, and that its drive is mounted."

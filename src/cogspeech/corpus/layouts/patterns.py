@@ -83,7 +83,7 @@ def _compile(pattern: str, folder: Path, settings: Settings) -> re.Pattern[str]:
     if role_of(f"x{Path(text).suffix}") or text.endswith((".*", ".{ext}")):
         text = text.rpartition(".")[0]
     shape, seen = "", set()
-    for place, part in enumerate(re.split(r"\{\s*([^\W\d]\w*)\s*\}", text)):
+    for place, part in enumerate(re.split(r"\{\s*([A-Za-z]\w*)\s*\}", text, flags=re.ASCII)):
         if place % 2 == 0:
             shape += re.escape(part).replace(r"\*", "[^/]*")
         else:

@@ -13,12 +13,13 @@ from cogspeech.corpus.tables.names import FILE_FIELDS, meaning
 from cogspeech.corpus.tables.table import Table
 from cogspeech.corpus.walk import role_of
 
+_TEXT_TABLES = ("manifest.txt", "labels.txt", "metadata.txt")
 _DOCUMENTS = (".doc", ".docx", ".rtf", ".odt", ".zip")  # likely to hold visits, in a form that cannot be read
 
 
 def read_study(folder: Path, files: list[Path], settings: Settings) -> Reading:
-    roles = {path: role_of(path) for path in files}
-    stems = {stem_of(path) for path, role in roles.items() if role in ("audio", "transcript")}
+    roles = {path: "table" if path.name.lower() in _TEXT_TABLES else role_of(path) for path in files}
+    stems = {stem_of(path) for path, role in roles.items() if role == "audio"}
     roles |= {path: "turns" for path, role in roles.items() if role == "table" and path.stem in stems}
     media = [path for path, role in roles.items() if role in ("audio", "transcript", "turns")]
     reading = Reading("")

@@ -1,6 +1,7 @@
 """Manifests and clinical tables. A new format is one file and one line in `FORMATS`."""
 
 import os
+import re
 from pathlib import Path
 
 from cogspeech.core.errors import InputError
@@ -12,7 +13,7 @@ from cogspeech.corpus.tables.entries import read_entries
 from cogspeech.corpus.tables.header import find_table
 from cogspeech.corpus.tables.names import assign_own, assign_usual, meaning
 from cogspeech.corpus.tables.reconcile import place_undated, reconcile
-from cogspeech.corpus.tables.table import Table
+from cogspeech.corpus.tables.table import Column, Table
 from cogspeech.corpus.values import fold
 from cogspeech.corpus.walk import role_of
 
@@ -70,12 +71,23 @@ def interpret(table: Table, settings: Settings) -> tuple[list[Entry], list[Probl
     elif entries and all(entry.label_only for entry in entries):
         table.kind = table.kind or ("label table" if table.fields.keys() & {"diagnosis", "mmse"} else "table of people")
     table.kind = table.kind or "clinical table"
-    for column in table.columns:
-        if any(role_of(cell) in ("audio", "transcript") for cell in column.cells[:20]):
-            table.notes.append(f"{column.name} seems to name files. To load them, call it audio or transcript.")
-        elif (field := meaning(column.name, settings)) == "education" and field not in table.fields:
-            table.notes.append(f"{column.name} does not hold years, so it was kept as a measure.")
+    table.notes += filter(None, (_hint(table, column, settings) for column in table.columns))
     return entries, problems
+
+
+def _hint(table: Table, column: Column, settings: Settings) -> str | None:
+    """A note on a column that was kept as a measure, though the study may have meant more by it."""
+    field, first = meaning(column.name, settings), column.cells[:20]
+    if any(role_of(cell) in ("audio", "transcript") for cell in first):
+        field = next(role for role in map(role_of, first) if role in ("audio", "transcript"))
+    elif any(re.match(r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}", cell) for cell in first) and "label_date" not in table.fields:
+        field = "visit_date"
+    if field not in ("audio", "transcript", "visit_date", "diagnosis", "education") or field in table.fields:
+        return None
+    return (
+        f"{column.name} was kept as a measure. If it is the {field}, say so with "
+        f'`columns = {{"{column.name}" = "{field}"}}` under [tables] in cogspeech.toml.'
+    )
 
 
 def find_tables(path: str, settings: Settings, notes: list[str]) -> list[Table]:

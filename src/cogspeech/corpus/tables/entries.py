@@ -38,6 +38,7 @@ def read_entries(table: Table, settings: Settings) -> tuple[list[Entry], list[Pr
     rows = _build(table, values, labels_only, settings)
     times = values["visit_number" if clock == "visit_number" else "visit_date"] if clock else repeat(True)
     entries, problems = [], []
+    last_dated, left_out = None, 0
     for row, (entry, time) in enumerate(zip(rows, times, strict=False)):
         if entry.participant_id and time is not None and row not in faults and not (table.faults or shared):
             entries.append(entry)
@@ -48,7 +49,12 @@ def read_entries(table: Table, settings: Settings) -> tuple[list[Entry], list[Pr
         elif time is not None:
             entries.append(entry)
         elif entry.sex or entry.education is not None or entry.race or entry.measures:
-            entries.append(_person(entry))
+            is_follow_up = entry.participant_id == last_dated  # its measures must not reach earlier visits
+            left_out += bool(is_follow_up and (entry.measures or {}).keys() - {"site"})
+            entries.append(_person(entry._replace(measures=None) if is_follow_up else entry))
+        last_dated = last_dated if time is None else entry.participant_id
+    if left_out:
+        table.notes.append(f"Undated rows that follow a visit, and whose measures were left out: {left_out}.")
     if table.splits_visits and (aside := {problem.visit_id for problem in problems} - {None}):
         entries = [entry for entry in entries if entry.task or visit_of(entry) not in aside]
     return _with_own_dates(table, entries, values) if clock else _undated(table, entries), problems
