@@ -7,8 +7,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cogspeech.core.records import Recording, Turn
 from cogspeech.core.resources import Resource
-from cogspeech.corpus.audio import RATE
-from cogspeech.features.audio import sound, spans
+from cogspeech.corpus.audio import RATE, decode
+from cogspeech.features.audio import sound, spans, vad
 from cogspeech.features.audio.voiceprints import HOP, unit, voiceprints
 
 REVISION = 1  # raise it when the same recording would give different turns, also through a new voice_encoder.onnx
@@ -23,10 +23,9 @@ FEWEST_WINDOWS, LEAST_SHARE = 3, 0.03  # of a second voice
 WORTH_TRYING = 0.15  # the cosine distance between two groups of windows, some of which hold both voices
 # The distance that two separated voices must keep, by the seconds and by the share of the one that speaks less. A few
 # seconds stray further by chance, and in a long recording so do a speaker's oddest moments.
-NEEDED_BY_SECONDS = (2, 4, 10), (0.32, 0.24, 0.21)
+NEEDED_BY_SECONDS = (2, 4, 5, 10), (0.40, 0.27, 0.235, 0.21)
 NEEDED_BY_SHARE = (0.1, 0.25), (0.26, 0.21)
 CHANGE_IN_PAUSE, CHANGE_IN_SPEECH = 8.0, 30.0  # the cost of a change of speaker, in frames of clear evidence
-BRIEF_S = 4.0
 CLEAR_MAJORITY = 0.6
 MARGIN_S = 0.2  # of silence kept at either end of a turn
 
@@ -59,9 +58,8 @@ def separate(recording: Recording) -> Separation:
     InputError
         If the file cannot be decoded.
     """
-    heard = sound.load_sound(Recording(recording.path, channel=recording.channel))
-    signal = heard.decoded.signal
-    speech = np.flatnonzero(spans.covers(heard.anyones_speech, (np.arange(len(signal) // HOP) + 0.5) * FRAME_S))
+    signal = decode(recording.path, recording.channel).signal
+    speech = np.flatnonzero(spans.covers(vad.speech_spans(signal), (np.arange(len(signal) // HOP) + 0.5) * FRAME_S))
     if len(speech) < LONG + (2 * FEWEST_WINDOWS - 1) * LONG_STEP:
         return ONE_VOICE
     centres = _likeliest_pair(_long_prints(signal, speech))
@@ -70,7 +68,7 @@ def separate(recording: Recording) -> Separation:
 
     pauses = np.diff(speech) > 1
     is_first = best_path(_evidence(signal, speech, centres), np.where(pauses, CHANGE_IN_PAUSE, CHANGE_IN_SPEECH))
-    if _is_passing_change(is_first, pauses) or not _are_two_people(signal, speech[is_first], speech[~is_first]):
+    if not _are_two_people(signal, speech[is_first], speech[~is_first]):
         return ONE_VOICE
     opens = is_first == is_first[0]
     own = opens if opens.mean() >= CLEAR_MAJORITY else ~opens
@@ -92,12 +90,6 @@ def _likeliest_pair(prints: np.ndarray) -> np.ndarray | None:
         if fewest <= members.sum() <= len(prints) - fewest and distance > best_distance:
             best, best_distance = centres, distance
     return best
-
-
-def _is_passing_change(is_first: np.ndarray, pauses: np.ndarray) -> bool:
-    """Whether the lesser voice is brief and mostly comes and goes in mid-speech, as a creak or a laugh does."""
-    at_pause = pauses[np.diff(is_first)]
-    return bool(min(is_first.sum(), (~is_first).sum()) * FRAME_S < BRIEF_S and at_pause.sum() < len(at_pause) / 2)
 
 
 def _are_two_people(signal: np.ndarray, one: np.ndarray, other: np.ndarray) -> bool:
