@@ -1,10 +1,11 @@
 """Synthetic datasets with the real families' columns, for the papers' recipes."""
 
 import numpy as np
+import pandas as pd
 
 from cogspeech.core.settings import Settings
 from cogspeech.features.registry import get_family
-from cogspeech.models.targets import as_labels, outputs, truth_of
+from cogspeech.models.targets import as_labels, outputs
 from tests.models.cohorts import TASK, make_cohort
 
 
@@ -27,7 +28,7 @@ def people_with(values):
     count = len(next(iter(values.values())))
     frame = make_cohort(count, 1, "none", families={"lexical": 1})[["participant_id"]]
     columns = {f"{name}__f{place}": own for name, block in values.items() for place, own in enumerate(block.T)}
-    return frame.join(type(frame)(columns))
+    return frame.join(pd.DataFrame(columns))
 
 
 def held_out(estimator, X, truth, learned):
@@ -37,7 +38,3 @@ def held_out(estimator, X, truth, learned):
     if estimator.target == "mmse":
         return 1 - np.mean((predicted - truth) ** 2) / np.var(truth)
     return np.mean(predicted.round() == truth)
-
-
-def labelled(dataset, target):
-    return dataset, as_labels(truth_of(dataset, target), target)

@@ -18,6 +18,7 @@ from cogspeech.models.parts.linear import Linear
 from cogspeech.models.parts.paper_sets import POU_PROM, has_any, main_task, narrowed, paper_columns
 from cogspeech.models.parts.scaling import Scaler
 from cogspeech.models.parts.selection import pearson_ranking
+from cogspeech.models.parts.surrogate import Surrogate
 from cogspeech.models.parts.tuning import squared_loss, tune
 from cogspeech.models.recipe import Target
 
@@ -40,7 +41,7 @@ def other_views(X: pd.DataFrame, task: str) -> list[np.ndarray]:
 
 
 def projections(scores: np.ndarray, others: Sequence[np.ndarray], dimensions: Sequence[int]) -> list[np.ndarray]:
-    """GCCA on the rows that have every view. The rarest views are left out until enough rows do.
+    """GCCA on the rows that have every view. A view that would leave too few such rows is left out.
 
     `scores` are the z-scores of the view to project, and `others` are the other views' values.
     """
@@ -49,7 +50,7 @@ def projections(scores: np.ndarray, others: Sequence[np.ndarray], dimensions: Se
     present = [~np.isnan(view).all(axis=1) for view in others]
     complete, kept = np.ones(len(scores), dtype=bool), []
     for place in sorted(range(len(others)), key=lambda place: -present[place].sum()):
-        if (complete & present[place]).sum() >= MIN_COMPLETE:
+        if (complete & present[place]).sum() >= np.clip(complete.sum() / 4, MIN_COMPLETE, max(DIMENSIONS) + 1):
             complete &= present[place]
             kept.append(others[place])
     first = scores[complete] - scores[complete].mean(axis=0)
@@ -154,6 +155,7 @@ class Multiview(Learner):
         self.best_ = pearson_ranking(scores, truth)[: self.size_]
         [self.projection_] = project(scores, np.arange(len(X)), [self.dimension_])
         self.model_ = model(self.trees).fit(self._inputs(X), truth)
+        self.surrogate_ = Surrogate().fit(self, X, self._predict(X))
 
     def _borrowed(self, task: str) -> dict[int, np.ndarray]:
         """The other cohort's projections, with a row for each of our columns."""
@@ -173,6 +175,10 @@ class Multiview(Learner):
 
     def _predict(self, X: pd.DataFrame) -> np.ndarray:
         return self.model_.predict(self._inputs(X))
+
+    def contributions(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Each feature's term in a linear imitation of the model."""
+        return self.surrogate_.contributions(X)
 
 
 def _spread(projection: np.ndarray, places: np.ndarray, height: int) -> np.ndarray:

@@ -13,6 +13,7 @@ from cogspeech.models.parts.grids import LEARNERS
 from cogspeech.models.parts.learner import Learner
 from cogspeech.models.parts.paper_sets import STOPPA, paper_columns
 from cogspeech.models.parts.scaling import Scaler
+from cogspeech.models.parts.surrogate import Surrogate
 from cogspeech.models.parts.tuning import squared_loss, tune
 from cogspeech.models.recipe import Target
 
@@ -68,8 +69,14 @@ class GridSearch(Learner):
 
         self.setting_ = tune(settings, predict_each, inner_splits(X, truth, self.seed, kind.folds), truth, loss)
         self.scaler_ = Scaler().fit(values)
-        self.model_ = kind([self.setting_], levels, self.seed).fit(self.scaler_.transform(values), truth)
+        scores = self.scaler_.transform(values)
+        self.model_ = kind([self.setting_], levels, self.seed).fit(scores, truth)
+        self.surrogate_ = Surrogate().fit(self, X, next(self.model_.predict_each(scores)))
 
     def _predict(self, X: pd.DataFrame) -> np.ndarray:
         values = matrix(X, self.columns_) if self.embedding_ is None else self.embedding_.transform(X)
         return next(self.model_.predict_each(self.scaler_.transform(values)))
+
+    def contributions(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Each feature's term in a linear imitation of the model."""
+        return self.surrogate_.contributions(X)

@@ -16,7 +16,7 @@ class Forest(BaseEstimator):
     Parameters
     ----------
     levels : ndarray, optional
-        The classes, if any. Those that the training rows lack get a probability of 0.
+        The classes, if any. One extra vote is spread over them all, so that no log-odds are infinite.
     trees, leaf, seed : int
         `leaf` is the least number of rows in a leaf.
     per_split : "sqrt", int or float
@@ -97,4 +97,5 @@ class Forest(BaseEstimator):
         mean = self.value_[nodes].mean(axis=1)
         if self.levels is None:
             return mean[:, 0]
-        return np.column_stack([1 - mean, mean]) if len(self.levels) == 2 else mean
+        shares = np.column_stack([1 - mean, mean]) if len(self.levels) == 2 else mean
+        return (shares * nodes.shape[1] + 1 / len(self.levels)) / (nodes.shape[1] + 1)

@@ -17,6 +17,7 @@ from cogspeech.models.targets import softmax
 Setting = dict[str, Any]
 STRENGTHS = (1e-4, 1e-3, 0.01, 0.1, 0.5, 1.0, 2.0, 5.0, 10.0)
 TUNING_TREES, FOREST_TREES = 30, 150
+ROUNDS = (50, 100, 150, 200, 250)
 LOGISTIC_STEPS = 200
 
 
@@ -236,7 +237,7 @@ class BoostingGrid(Grid):
             if regression
             else ["multi:softprob"],
         )
-        return _subset(grown, random, draws, rounds=range(50, 251, 50))
+        return _subset(grown, random, draws, rounds=ROUNDS)
 
     def fit(self, values: np.ndarray, truth: np.ndarray) -> Self:
         width = values.shape[1]

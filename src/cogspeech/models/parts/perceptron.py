@@ -13,14 +13,14 @@ from cogspeech.models.targets import MAX_MMSE, sigmoid
 WIDTHS = (256, 128, 64, 32, 1)
 DROPPED_LAYERS, DROPOUT = (1, 3), 0.2
 RATE, L1, BATCH = 0.01, 1e-5, 16
-MAX_COMPONENTS, MAX_BASIS_ROWS = 256, 1_500
+MAX_COMPONENTS, MAX_BASIS_ROWS = 64, 1_500
 INPUT_LENGTH = 3.0  # of a typical row; with thousands of raw z-scores, a step at this rate saturates every unit
 
 
 class Perceptron(BaseEstimator):
     """Five dense layers with sigmoid units, dropout and an L1 penalty, whose output is cut to the MMSE's range.
 
-    The first layer is learned on the inputs' principal components, so a step costs the same for any number of columns.
+    The first layer reads the inputs' leading principal components, so a step costs the same for any number of columns.
 
     Parameters
     ----------
@@ -49,7 +49,9 @@ class Perceptron(BaseEstimator):
         targets = truth.astype(np.float32)
 
         shapes = list(pairwise((basis.shape[1], *WIDTHS)))
-        adam = Adam([own for shape in shapes for own in (glorot(random, *shape), np.zeros(shape[1]))], RATE, L1)
+        initial = [own for shape in shapes for own in (glorot(random, *shape), random.uniform(-2, 2, shape[1]))]
+        initial[-1][:] = 0  # only hidden units need a bias, to be unlike each other and to bend
+        adam = Adam(initial, RATE, L1)
         best, least, reached = adam.weights, np.inf, 0
         for _ in range(self.epochs):
             for rows in batches(random, len(train), BATCH):
