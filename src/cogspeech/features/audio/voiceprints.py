@@ -1,6 +1,5 @@
 """Vectors that stand for a voice, from the speaker encoder of Resemblyzer (Apache-2.0, Resemble AI)."""
 
-import os
 from functools import cache
 from typing import Any
 
@@ -61,7 +60,6 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 @cache
 def _model() -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
