@@ -11,11 +11,11 @@ from random import Random
 
 import numpy as np
 
-from cogspeech.core.files import shipped
 from cogspeech.core.records import Transcript, Utterance
 from cogspeech.features.text.grid import Grid
 from cogspeech.features.text.grid_network import SYMBOLS, WEIGHTS, WIDTH, Network, cells, distinct_spans
 from cogspeech.features.text.parse import parse_batch
+from cogspeech.features.text.tables import save_table
 from training.gum import read_gum
 from training.stories import read_stories
 
@@ -108,10 +108,9 @@ def train(texts: Sequence[Sequence[Rows]], held_out: Sequence[Sequence[Rows]]) -
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds gum and stories_fairytaleqa")
-    parser.add_argument("--output", type=Path, default=shipped("data"), help="the folder for the weight file")
     arguments = parser.parse_args()
     network = train(corpora(arguments.data, "train"), corpora(arguments.data, "dev"))
-    np.savez(arguments.output / WEIGHTS, **network._asdict())
+    save_table(WEIGHTS, network._asdict())
 
 
 if __name__ == "__main__":

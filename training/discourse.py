@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogspeech.core.files import shipped
 from cogspeech.core.records import Transcript, Utterance
 from cogspeech.features.text import relations, segmenter
 from cogspeech.features.text.linear import LinearModel
 from cogspeech.features.text.parse import parse_batch
 from cogspeech.features.text.relations import LEARNED, Unit, make_units
 from cogspeech.features.text.segmenter import Sentence
+from cogspeech.features.text.tables import save_table
 from training.gum import Document, read_gum
 
 COARSE = {fine: coarse for coarse, members in LEARNED.items() for fine in members}
@@ -106,9 +106,14 @@ def _letters(text: str) -> str:
 
 
 def boundary_data(examples: Sequence[Example]) -> tuple[np.ndarray, np.ndarray]:
-    """The keys of each gap inside a sentence, and whether a unit starts there."""
+    """The keys of each gap that the segmenter weighs, and whether a unit starts there."""
     items = [gap for example in examples for sentence in example.sentences for gap in segmenter.gaps(sentence)]
-    truth = [place in example.gold for example in examples for places in example.places for place in places[1:]]
+    truth = [
+        places[position] in example.gold
+        for example in examples
+        for sentence, places in zip(example.sentences, example.places, strict=True)
+        for position in sentence.candidates
+    ]
     return segmenter.TEMPLATES.keys(items), np.array(truth)
 
 
@@ -148,7 +153,7 @@ def count_offsets(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return offsets
 
 
-def train(folds: Sequence[tuple[np.ndarray, np.ndarray]], penalty: float, path: Path) -> None:
+def train(folds: Sequence[tuple[np.ndarray, np.ndarray]], penalty: float, name: str) -> None:
     """Fit on all folds and save. The features are counts, so out-of-fold scores set the bias to leave them unbiased."""
     keys, truth = (np.concatenate(part) for part in zip(*folds, strict=True))
     fold_of = np.repeat(range(len(folds)), [len(classes) for _, classes in folds])
@@ -157,22 +162,21 @@ def train(folds: Sequence[tuple[np.ndarray, np.ndarray]], penalty: float, path: 
     ]
     model = fit(keys, truth, penalty)
     bias = model.bias + count_offsets(np.concatenate(scores), truth)
-    np.savez(path, keys=model.keys, weights=model.weights.astype(np.float16), bias=bias.astype(np.float32))
+    path = save_table(name, {"keys": model.keys, "weights": model.weights.astype(np.float16), "bias": bias})
     print(f"{path.name}: {len(model.keys):,} keys from {len(truth):,} examples")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("gum", type=Path, help="the folder that holds the GUM archives")
-    parser.add_argument("--output", type=Path, default=shipped("data"), help="the folder for the two weight files")
     arguments = parser.parse_args()
     documents = read_gum(arguments.gum, "train", "dev")
     folds = [
         [make_example(document, transcribed=style) for document in documents[fold::FOLDS] for style in (False, True)]
         for fold in range(FOLDS)
     ]
-    train([boundary_data(fold) for fold in folds], SEGMENTER_PENALTY, arguments.output / segmenter.WEIGHTS)
-    train([relation_data(fold) for fold in folds], LABELLER_PENALTY, arguments.output / relations.WEIGHTS)
+    train([boundary_data(fold) for fold in folds], SEGMENTER_PENALTY, segmenter.WEIGHTS)
+    train([relation_data(fold) for fold in folds], LABELLER_PENALTY, relations.WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -135,6 +135,16 @@ def test_linear_model_adds_the_weights_of_known_keys_alone():
     assert scores.ravel().tolist() == [111.5, 1.5, 10.5, 0.5]
 
 
+@given(st.sets(st.integers(0, 60)), st.lists(st.integers(0, 63), min_size=1))
+def test_keys_are_found_among_others_with_the_same_leading_bits(known, sought):
+    def keys(numbers):
+        return np.array([(number % 4 << 62) + number for number in numbers], dtype=np.uint64)
+
+    ordered = np.sort(keys(known))
+    model = LinearModel(ordered, (ordered % 64 + 1.0)[:, None], np.zeros(1))
+    assert model.scores(keys(sought)[:, None]).ravel().tolist() == [(n + 1) * (n in known) for n in sought]
+
+
 def test_offsets_make_counts_match():
     random = np.random.default_rng(0)
     truth = random.choice(3, 2000, p=[0.7, 0.25, 0.05])

@@ -89,7 +89,7 @@ def compute(analysis: Analysis, parameters: Parameters) -> dict[str, float | Non
 
 FAMILY = Family(
     name="coherence",
-    description="Local coherence: entity-grid transitions, the similarity of utterances and a neural score of their order.",
+    description="Local coherence: entity-grid transitions, similarity of utterances and a neural score of order.",
     revision=1,
     inputs=("transcript",),
     columns=lambda parameters: (*TRANSITIONS, *SIMILARITIES, NEURAL),

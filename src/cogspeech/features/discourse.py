@@ -11,7 +11,7 @@ from cogspeech.core.records import FLUENCY_TASKS
 from cogspeech.features.family import Analysis, Column, Family, Parameters
 from cogspeech.features.stats import ratio
 from cogspeech.features.text import relations, segmenter
-from cogspeech.features.text.cues import subject_of
+from cogspeech.features.text.clauses import has_subject
 from cogspeech.features.text.linear import load_linear
 from cogspeech.features.text.parse import SPACY_MODEL, parse_version
 from cogspeech.features.text.relations import Unit, label, make_units
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 RELATIONS = {
     "attribution": 'names the source of what is said or thought ("I think")',
-    "background": 'gives context or circumstances ("while she dries the plate")',
+    "background": 'gives context or circumstances ("when the stool tipped over")',
     "cause": 'gives a cause or a result ("because the tap is on")',
     "comparison": 'opens with "than", "like", "as if" or "as though"',
     "condition": 'states a condition ("if he leans over")',
@@ -89,7 +89,7 @@ def tree_depth(units: Sequence[Unit], labels: Sequence[str]) -> int:
     t_units = 0
     for unit in sorted(units, key=lambda unit: unit.rank):
         parent = unit.parent
-        if parent is None or (unit.head.dep == "conj" and not levels[parent] and subject_of(unit.head)):
+        if parent is None or (unit.head.dep == "conj" and not levels[parent] and has_subject(unit.head)):
             levels[unit] = 0
             t_units += 1
         else:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from cogspeech.features.text.clauses import heads_clause
+
 if TYPE_CHECKING:
     from cogspeech.features.text.parse import Token
 
-SUBJECTS = frozenset({"nsubj", "nsubjpass", "csubj", "csubjpass", "expl"})
 SUBORDINATE = frozenset({"advcl", "relcl", "acl", "parataxis"})
 _REPORTING = (
     "add admit agree announce answer argue ask assume believe bet claim conclude decide doubt expect explain feel "
@@ -34,17 +35,6 @@ _CUES = {
 CUES = {tuple(cue.split()): relation for relation, cues in _CUES.items() for cue in cues.split(", ")}
 
 
-def is_verb(token: Token) -> bool:
-    return token.tag.startswith("VB") or token.tag == "MD"
-
-
-def subject_of(token: Token) -> Token | None:
-    for child in token.children:
-        if child.dep in SUBJECTS:
-            return child
-    return None
-
-
 def is_reported(token: Token) -> bool:
     """Whether it heads what someone says or thinks."""
     return token.dep == "ccomp" and token.head is not None and token.head.lemma in REPORTING
@@ -55,7 +45,7 @@ def clause_heads(tokens: Sequence[Token]) -> dict[Token, Token]:
     heads = {}
     pending = [(token, token) for token in tokens if token.head is None]
     for token, clause in pending:
-        if token.dep in SUBORDINATE or (token.dep == "conj" and is_verb(token)) or is_reported(token):
+        if token.dep in SUBORDINATE or (token.dep == "conj" and heads_clause(token)) or is_reported(token):
             clause = token
         heads[token] = clause
         for child in token.children:

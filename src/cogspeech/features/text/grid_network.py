@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from cogspeech.core.files import shipped
 from cogspeech.features.text.grid import OUTSIDE, Grid, roles
+from cogspeech.features.text.tables import load_table
 
 if TYPE_CHECKING:
     from cogspeech.features.text.parse import Token
@@ -85,8 +85,7 @@ def distinct_spans(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @cache
 def load_network() -> Network:
-    with np.load(shipped("data", WEIGHTS)) as file:
-        return Network(**file)
+    return Network(**load_table(WEIGHTS))
 
 
 def coherence(rows: Sequence[Mapping[str, int]]) -> float | None:

@@ -6,16 +6,17 @@ from collections.abc import Hashable, Sequence
 from functools import cache, cached_property, lru_cache
 from hashlib import blake2b
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
-from cogspeech.core.files import shipped
+from cogspeech.features.text.tables import CACHED_WORDS, load_table
+
+_BUCKET_BITS = 17
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=CACHED_WORDS)
 def _code(value: Hashable) -> int:
-    """A hash that is the same in every process."""
+    """A hash that is the same in every process. Give it no bool, which the cache may take for 0 or 1."""
     return int.from_bytes(blake2b(str(value).encode(errors="replace"), digest_size=8).digest(), "little")
 
 
@@ -48,22 +49,35 @@ class Templates:
         return codes.reshape(len(items), len(self.attributes)) @ self._multipliers
 
 
-class LinearModel(NamedTuple):
-    """A row of weights for each known key, and a column for each class."""
+class LinearModel:
+    """A row of weights for each known key, in the keys' sorted order, and a column for each class."""
 
-    keys: np.ndarray  # sorted
-    weights: np.ndarray
-    bias: np.ndarray
+    def __init__(self, keys: np.ndarray, weights: np.ndarray, bias: np.ndarray) -> None:
+        self.keys, self.weights, self.bias = keys, weights, bias
+        # A last key that none exceeds, with no weight, ends every search and stands for all unknown keys.
+        self._keys = np.append(keys, np.uint64(2**64 - 1))
+        self._weights = np.pad(weights.astype(np.float32), ((0, 1), (0, 0)))
+        # Keys are spread evenly, so their leading bits say where to look: several times as fast as bisection.
+        sizes = np.bincount(_bucket(keys), minlength=1 << _BUCKET_BITS)
+        self._bucket_starts = (sizes.cumsum() - sizes).astype(np.int32)
 
     def scores(self, keys: np.ndarray) -> np.ndarray:
         """The score of each item for each class. A key that was not seen in training adds nothing."""
-        rows = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        known = self.keys[rows] == keys
-        return (self.weights[rows] * known[..., None]).sum(axis=1) + self.bias
+        sought = keys.ravel()
+        rows = self._bucket_starts[_bucket(sought)].astype(np.intp)
+        behind = np.flatnonzero(self._keys[rows] < sought)
+        while len(behind):
+            rows[behind] += 1
+            behind = behind[self._keys[rows[behind]] < sought[behind]]
+        rows[self._keys[rows] != sought] = len(self.keys)
+        return self._weights.take(rows.reshape(keys.shape), axis=0).sum(axis=1) + self.bias
+
+
+def _bucket(keys: np.ndarray) -> np.ndarray:
+    return (keys >> np.uint64(64 - _BUCKET_BITS)).view(np.int64)
 
 
 @cache
 def load_linear(name: str) -> LinearModel:
     """A model in the package's data folder."""
-    with np.load(shipped("data", name)) as file:
-        return LinearModel(file["keys"], file["weights"].astype(np.float32), file["bias"])
+    return LinearModel(**load_table(name))

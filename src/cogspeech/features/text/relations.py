@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
-from cogspeech.features.text.cues import SUBJECTS, rule_relation
+from cogspeech.features.text.clauses import SUBJECTS
+from cogspeech.features.text.cues import rule_relation
 from cogspeech.features.text.linear import LinearModel, Templates
 
 if TYPE_CHECKING:

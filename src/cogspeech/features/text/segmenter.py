@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
-from cogspeech.features.text.cues import clause_heads, is_verb, subject_of
+from cogspeech.features.text.clauses import has_subject, heads_clause
+from cogspeech.features.text.cues import clause_heads
 from cogspeech.features.text.linear import LinearModel, Templates
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 WEIGHTS = "discourse_segmenter.npz"
 _BATCH = 2048  # gaps scored at once, which bounds the memory
+_LEANING = frozenset({"det", "poss", "amod", "compound", "aux", "auxpass"})
 
 # A gap lies before `word`. `open` is the largest phrase that starts there, and `close` the largest that ends there.
 TEMPLATES = Templates(
@@ -32,7 +34,9 @@ TEMPLATES = Templates(
     word+governor close+close_tag+close_shape close+close_lemma close+close_size+close_shape close+close_first
     close+close_shape+open close_shape+open_shape rule+entered rule+left rule+word rule+tag+last_tag rule+position
     rule+entered+left rule+open+open_tag rule+close+close_tag rule+verbs_around entered+word entered+last_word
-    position+word position+last_word verbs_around+word verbs_around+open+open_shape
+    position+word position+last_word verbs_around+word verbs_around+open+open_shape marks+rule+open+open_shape
+    marks+open+word+open_shape marks+rule+word+open_shape marks+rule+open+open_shape+dep
+    marks+rule+close+close_shape+open_shape
     """,
 )
 
@@ -44,6 +48,9 @@ class Sentence:
         self.tokens = tokens
         self.words = [token for token in tokens if token.is_word or token.tag == "CD"]
         self.clauses = clause_heads(tokens)  # heads come before their dependents
+        self.candidates = [  # the positions in `words` at which a unit may start, besides the first
+            position for position, pair in enumerate(pairwise(self.words), 1) if not _inseparable(*pair)
+        ]
 
     def marks_before(self, position: int) -> str:
         """The punctuation before a word; a position past the last word gives what ends the sentence."""
@@ -58,6 +65,15 @@ class Sentence:
             if _joins_next(self.words[position], clauses[position + 1]):
                 clauses[position] = clauses[position + 1]
         return [0, *(position for position in range(1, len(clauses)) if clauses[position] is not clauses[position - 1])]
+
+
+def _inseparable(last: Token, word: Token) -> bool:
+    """Whether the first word leans on what follows. That settles two gaps in five, and loses 1% of the boundaries."""
+    if word.index > last.index + 1:
+        return False
+    if last.dep == "prep":
+        return word.tag.startswith(("DT", "NN", "JJ", "PRP")) and any(child.dep == "pobj" for child in last.children)
+    return last.dep in _LEANING and last.head is not None and last.head.index > last.index
 
 
 def _joins_next(word: Token, clause: Token) -> bool:
@@ -79,24 +95,24 @@ def _edges(words: Iterable[tuple[int, Token]]) -> tuple[dict[Token, int], dict[i
 
 
 def gaps(sentence: Sentence) -> Iterator[tuple[Hashable, ...]]:
-    """The attributes of `TEMPLATES` for each word but the first."""
+    """The attributes of `TEMPLATES` for each of the sentence's candidates."""
     words, clauses = sentence.words, sentence.clauses
     count = len(words)
     starts, opened = _edges(enumerate(words))
     ends, closed = _edges(zip(range(count - 1, -1, -1), reversed(words), strict=True))
     verbs = [0]  # main verbs before each position
     for word in words:
-        verbs.append(verbs[-1] + (is_verb(word) and word.dep not in ("aux", "auxpass", "amod")))
+        verbs.append(verbs[-1] + heads_clause(word))
     shapes, sizes = {}, {}
     for node, start in starts.items():
         verbal = verbs[ends[node] + 1] > verbs[start]
         side = "<" if node.head and node.index < node.head.index else ">"
-        shapes[node] = side + ("" if not verbal else "clause" if subject_of(node) else "verbal")
+        shapes[node] = side + ("" if not verbal else "clause" if has_subject(node) else "verbal")
         sizes[node] = (ends[node] + 1 - start).bit_length()
     kinds = {clause: f"{clause.dep} {clause.tag} {shapes.get(clause)}" for clause in set(clauses.values())}
     rule_starts = set(sentence.rule_starts())
 
-    for position in range(1, count):
+    for position in sentence.candidates:
         last, word = words[position - 1], words[position]
         following = words[position + 1] if position + 1 < count else None
         start, end = opened[position], closed[position - 1]
@@ -126,4 +142,4 @@ def segment(sentences: Sequence[Sentence], model: LinearModel) -> list[list[int]
     while batch := list(islice(items, _BATCH)):
         verdicts += (model.scores(TEMPLATES.keys(batch))[:, 0] > 0).tolist()
     is_start = iter(verdicts)
-    return [[0, *(place for place in range(1, len(sentence.words)) if next(is_start))] for sentence in sentences]
+    return [[0, *(place for place in sentence.candidates if next(is_start))] for sentence in sentences]
