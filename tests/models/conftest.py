@@ -22,7 +22,7 @@ def small_estimators(request, monkeypatch):
     def resolve(location):
         return partial(resolve_name(location), **SMALL.get(location.partition(":")[2], {}))
 
-    if request.path.name == "test_contract.py":
+    if request.path.name in ("test_contract.py", "test_paper_edges.py"):
         monkeypatch.setattr("cogspeech.models.recipe.resolve_name", resolve)
         monkeypatch.setattr("cogspeech.models.parts.grids.ROUNDS", (10, 20))
         monkeypatch.setattr("cogspeech.models.parts.grids.STRENGTHS", (0.1, 1.0))

@@ -92,8 +92,8 @@ class LexicalSvr(Learner):
         self.trees = trees
 
     def _fit(self, X: pd.DataFrame, truth: np.ndarray) -> None:
-        self.columns_ = np.array(narrowed(predictors(X), SUN), dtype=str)
-        self.scaler_ = Scaler().fit(matrix(X, self.columns_))
+        self.stored_ = np.array(narrowed(predictors(X), SUN), dtype=str)
+        self.scaler_ = Scaler().fit(matrix(X, self.stored_))
         self.text_ = f"{main_task(X, text_columns(X))}__utterances__text" if text_columns(X) else ""
         self.terms_: list[str] = []
         counts = sparse.csr_array((len(X), 0))
@@ -102,7 +102,7 @@ class LexicalSvr(Learner):
             counts = sparse.csr_array(counter.fit_transform(texts))
             common = np.flatnonzero((counts > 0).sum(axis=0) >= 2)
             self.terms_, counts = counter.get_feature_names_out()[common].tolist(), counts[:, common]
-        require([*self.terms_, *(column for column in self.columns_.tolist() if parse(column).task)], ("transcript",))
+        require([*self.terms_, *(column for column in self.stored_.tolist() if parse(column).task)], ("transcript",))
         self.idf_ = np.log((1 + len(X)) / (1 + (counts > 0).sum(axis=0))) + 1
 
         values = self._values(X, counts)
@@ -110,6 +110,7 @@ class LexicalSvr(Learner):
         given.indices, given.indptr = given.indices.astype(np.int32), given.indptr.astype(np.int32)
         forest = Forest(None, self.trees, self.seed, 3, min(COLUMNS_PER_SPLIT, given.shape[1])).fit(given, truth)
         self.kept_ = np.flatnonzero(forest.importances_ >= min(forest.importances_.mean(), forest.importances_.max()))
+        self.columns_ = self.stored_[self.kept_[self.kept_ >= len(self.terms_)] - len(self.terms_)]
         kept = values[:, self.kept_].toarray()
         self.scale_ = kernel_scale(kept)
         self.rows_ = kept * self.scale_
@@ -124,7 +125,7 @@ class LexicalSvr(Learner):
         """The TF-IDF of some counts, in rows of unit length, and the z-scores of the stored features."""
         weighted = counts * self.idf_
         lengths = np.sqrt((weighted * weighted).sum(axis=1))
-        stored = sparse.csr_array(self.scaler_.transform(matrix(X, self.columns_)))
+        stored = sparse.csr_array(self.scaler_.transform(matrix(X, self.stored_)))
         return sparse.hstack([weighted * (1 / np.maximum(lengths, 1))[:, None], stored], format="csc")
 
     def _kernel(self, values: np.ndarray) -> np.ndarray:

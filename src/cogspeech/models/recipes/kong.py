@@ -25,7 +25,7 @@ def _recipe(name: str, description: str, views: tuple[str, ...], kind: str = "Ko
     )
 
 
-L = _recipe("l", "top-k logistic regression on 99 linguistic features", LINGUISTIC)
+L = _recipe("l", "top-k logistic regression on 97 linguistic features", LINGUISTIC)
 A = _recipe("a", "top-k logistic regression on 172 acoustic features", ACOUSTIC)
 LA = _recipe("la", "top-k logistic regression on the linguistic and acoustic features", BOTH)
 FRASER = _recipe("fraser", "kong_la with the information units", (*BOTH, "information_units"))

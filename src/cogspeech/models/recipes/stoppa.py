@@ -22,7 +22,7 @@ def _pair(
             compared=compared if kind == "graph" else (),
             slow=kind == "graph" or learner not in ("ridge", "bayes"),
         )
-        for kind, source in (("flat", "348 features"), ("graph", "the Graph2Vec embedding of 348 features"))
+        for kind, source in (("flat", "346 features"), ("graph", "the Graph2Vec embedding of 346 features"))
     )
     return flat, graph
 
