@@ -2,7 +2,7 @@ PYTHON ?= python3.11
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt
 
-.PHONY: demo install test lint bench pins
+.PHONY: demo install test lint docs bench pins
 
 demo: .venv/.base
 	$(BIN)/cogspeech demo
@@ -18,6 +18,17 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: .venv/.base
+	$(BIN)/python docs/generate.py
+
+bench: .venv/.base .venv-peers/.ready
+	$(BIN)/python -m benchmarks.speed $(or $(DATA),$(COGSPEECH_DATA),$(error Give the folder of open data sets: make bench DATA=...))
+
+.venv-peers/.ready: benchmarks/speed/peers.txt | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-peers
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-peers/bin/python -r $<
+	touch $@
+
 # The versions that were tested, from the environment that passed.
 pins:
 	$(BIN)/uv pip freeze --python $(BIN)/python --exclude-editable | sed 's/+cpu//' > constraints.txt
@@ -27,7 +38,7 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/.base: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) -e .
+	$(INSTALL) --compile-bytecode -e .
 	touch $@
 
 # torch comes through pip, which follows the machine's own configuration to a CPU build where there is one.

@@ -47,6 +47,8 @@ def prefect_api(workspace: Workspace, *, lasting: bool = False, port: int | None
             own |= stack.enter_context(_own_server(workspace, lasting, port))
             stack.enter_context(_environment(own | {"no_proxy": f"{HOST},{os.environ.get('no_proxy', '')}"}))
         stack.enter_context(_client_settings(own))
+        if address:
+            _check_answers(address)
         yield own["PREFECT_API_URL"]
 
 
@@ -73,6 +75,15 @@ def _client_settings(values: dict[str, str]) -> Iterator[None]:
         finally:
             APILogWorker.drain_all(timeout=STOP_S)
             EventsWorker.drain_all(timeout=STOP_S)
+
+
+def _check_answers(address: str) -> None:
+    from prefect import get_client
+
+    if error := get_client(sync_client=True).api_healthcheck():
+        raise CogspeechError(
+            f"The Prefect server at {address} does not answer ({error}). Start it, or unset PREFECT_API_URL."
+        )
 
 
 @contextmanager

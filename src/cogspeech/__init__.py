@@ -1,11 +1,14 @@
 """Feature store and batch scoring for longitudinal studies of speech and cognition. For research, not diagnosis."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cogspeech.cohort import Cohort, extract
     from cogspeech.core.errors import CogspeechError
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reads it when it loads, whichever library imports it
 
 __all__ = ["CogspeechError", "Cohort", "extract"]
 

@@ -146,17 +146,15 @@ def test_a_mistyped_source_is_refused_and_not_remembered(study):
 def test_a_folder_and_a_clinical_table_make_one_cohort(study):
     study.write("speech/P1_2024-03-01_cookie_theft.txt", STORY)
     study.write("speech/P1_2025-03-01_cookie_theft.txt", STORY * 2)
-    clinic = study.table(
-        "clinic.csv", "participant_id,visit_date,visit_id,sex,mmse,site", "P1,2024-03-01,P1-first,F,28,north"
-    )
+    clinic = study.table("clinic.csv", "participant_id,visit_date,visit_id,sex,mmse,site", "P1,2024-03-01,A,F,28,north")
     study.cohort.ingest(study.files / "speech", clinic)
     assert study.rows(
         "SELECT visit_id, sex, mmse, word_count FROM visits JOIN samples USING (visit_id) ORDER BY visit_date"
     ) == [
-        ("P1-first", "female", 28, len(STORY.split())),
+        ("A", "female", 28, len(STORY.split())),
         ("P1_2025-03-01", "female", None, 2 * len(STORY.split())),
     ]
-    assert study.rows("SELECT visit_id, name, value FROM measures") == [("P1-first", "site", "north")]
+    assert study.rows("SELECT visit_id, name, value FROM measures") == [("A", "site", "north")]
 
 
 def test_two_sources_may_give_different_people_the_same_visit_id(study):
@@ -197,3 +195,18 @@ def test_a_dry_run_reports_and_writes_nothing(study):
 
 def test_known_at_is_the_moment_of_publication(small):
     assert small.value("SELECT DISTINCT known_at FROM visits") == datetime.fromisoformat(small.published_at())
+
+
+def test_a_recording_takes_its_age_and_labels_from_the_clinic_visit_days_later(study):
+    study.write("speech/P1_2024-03-01.txt", STORY)
+    clinic = study.table(
+        "clinic.csv", "participant_id,visit_date,age,sex,mmse", "P1,2024-03-21,70,F,28", "P1,2025-03-21,71,F,20"
+    )
+    study.cohort.ingest(study.files / "speech", clinic)
+    assert study.rows("SELECT age, sex, mmse FROM visits WHERE visit_id = 'P1_2024-03-01'") == [(70, "female", 28)]
+
+
+def test_a_label_that_no_visit_can_take_is_reported(small):
+    small.cohort.ingest(small.table("people.csv", "participant_id,mmse", "007,12"))
+    assert small.rows("SELECT kind, line FROM problems") == [("unplaced_label", 2)]
+    assert small.value("SELECT mmse FROM visits WHERE participant_id = '007'") == 29

@@ -140,7 +140,7 @@ def test_short_foreign_and_absent_speech_are_abstentions(trained):
     assert list(scored["status"]) == ["abstained"] * 4
     assert scored[["ad_probability", "mmse", "mmse_low", "stage"]].isna().all(axis=None)
     assert scored["reason"].nunique() == 4
-    assert "3 words" in scored.loc["short", "reason"]
+    assert "under 20 words" in scored.loc["short", "reason"]
 
 
 def test_a_covariate_enters_only_when_it_is_named(trained):

@@ -9,6 +9,7 @@ from cogspeech.core.files import shipped
 from cogspeech.store.database import FORMAT_VERSION
 from cogspeech.store.writer import writing
 
+EXAMPLES = [path for path in sorted(shipped("sql", "examples").glob("*.sql")) if path.stem != "word_trends"]
 MANIFEST = ("participant_id,visit_date,mmse", "1,2024-01-01,20")
 
 
@@ -35,7 +36,7 @@ def test_a_run_succeeds_while_another_process_holds_the_store_open(study, flows,
     study.cohort.workspace.database.chmod(0o600)
     script = f"""import duckdb
 c = duckdb.connect({str(study.cohort.workspace.database)!r}, read_only={read_only})
-print(flush=True); input(); print(c.sql("SELECT count(*) FROM visits").fetchone()[0])"""
+print(flush=True); input(); print(c.execute("SELECT count(*) FROM visits").fetchone()[0])"""
     with subprocess.Popen(
         [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as analyst:
@@ -52,14 +53,14 @@ def test_the_published_file_is_private_and_opens_with_no_extension(trained):
     assert not list(trained.root.glob("*.wal"))
     with duckdb.connect(database, read_only=True, config={"autoload_known_extensions": False}) as plain:
         assert (
-            plain.sql("SELECT tags['storage_version'] FROM duckdb_databases() WHERE NOT internal")
+            plain.execute("SELECT tags['storage_version'] FROM duckdb_databases() WHERE NOT internal")
             .fetchone()[0]
             .startswith("v1.0.0")
         )
-        for (view,) in plain.sql(
+        for (view,) in plain.execute(
             "SELECT schema_name || '.' || view_name FROM duckdb_views() WHERE NOT internal"
         ).fetchall():
-            plain.sql(f"FROM {view} LIMIT 1").fetchall()
+            plain.execute(f"FROM {view} LIMIT 1").fetchall()
 
 
 @pytest.mark.parametrize("command", ["run", "status", "init", "features"])
@@ -80,6 +81,19 @@ def test_sql_cannot_change_the_store(study):
         study.cohort.sql("DELETE FROM internal.visits")
 
 
-@pytest.mark.parametrize("example", sorted(shipped("sql", "examples").glob("*.sql")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
 def test_the_example_queries_give_rows(_trained, example):
     assert not _trained.cohort.sql(example.read_text()).empty
+
+
+def test_the_example_of_word_trends_finds_a_planted_one(study):
+    vocabulary = [first + second for first in "bcdfghjklm" for second in ("an", "et", "ip", "og", "ug")]
+    for year, unique in enumerate((50, 40, 30, 20)):
+        words = ["something"] * (year + 1) + vocabulary[:unique] * 100
+        study.write(f"P_{2000 + year}-01-01.cha", f"@Begin\n*PAR:\t{' '.join(words)} .\n@End\n")
+    study.cohort.ingest(study.files)
+    trends = study.cohort.sql(shipped("sql", "examples", "word_trends.sql").read_text())
+    assert dict(zip(trends["measure"], trends["r"].round(9), strict=True)) == {
+        "unique_words": -1,
+        "fillers_and_vague_nouns": 1,
+    }

@@ -12,6 +12,7 @@ from typing import Any
 
 from cogspeech.cli.printing import print_frame, print_rows
 from cogspeech.cohort import Cohort
+from cogspeech.core.process import WORKER_ENVIRONMENT
 from cogspeech.core.records import Problem
 from cogspeech.core.workspace import Workspace
 from cogspeech.steps.messages import summary
@@ -158,6 +159,7 @@ def resources(options: Namespace) -> None:
 
 
 def extract(options: Namespace) -> list[Problem]:
+    os.environ.update(WORKER_ENVIRONMENT)  # a small job is done in this process
     from cogspeech.steps.extract import extract
     from cogspeech.steps.feature_table import check_output
 

@@ -53,7 +53,9 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> UsageError:
 
 def has_extra(extra: str | None) -> bool:
     """Whether an optional part of the package is installed."""
-    modules = {"neural": ("torch", "transformers"), "asr": ("faster_whisper",)}.get(extra or "", ())
+    modules = {"neural": ("torch", "transformers"), "asr": ("faster_whisper",), "opensmile": ("opensmile",)}.get(
+        extra or "", ()
+    )
     return all(find_spec(module) for module in modules)
 
 

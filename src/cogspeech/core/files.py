@@ -30,7 +30,8 @@ def read_text(path: str | Path) -> str:
     from bs4.dammit import UnicodeDammit
 
     with opened(path) as file:
-        text = UnicodeDammit(file.read(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+        data = file.read()
+    text = (data and UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup) or ""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

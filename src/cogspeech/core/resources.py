@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from cogspeech.core.errors import CogspeechError
@@ -26,9 +27,13 @@ class Resource:
 
     name: str
     download: Callable[[Path], None]  # fills the folder that it is given
+    package: str | None = None  # a Python package that is used instead, if it holds a folder of this name
 
     def path(self) -> Path:
         """The folder, downloaded first if it is not there."""
+        spec = find_spec(self.package) if self.package else None
+        if spec and spec.origin and (installed := Path(spec.origin).with_name(self.name)).is_dir():
+            return installed
         folder = resource_folder() / self.name
         if not folder.exists():
             self._fetch(folder)

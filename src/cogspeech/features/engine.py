@@ -1,5 +1,6 @@
 """Computing families for a batch of samples. This is what a worker runs."""
 
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from cogspeech.core.errors import CogspeechError, InputError
 from cogspeech.core.files import file_hash
+from cogspeech.core.process import OWN_PROCESS
 from cogspeech.core.records import ENGLISH, Problem, Sample
 from cogspeech.features.family import Analysis, Family, Version
 
@@ -79,8 +81,10 @@ def _reads(family: Family, sample: Sample) -> bool:
 def _parse(analyses: Sequence[Analysis]) -> None:
     if not analyses:
         return
-    from cogspeech.features.text.parse import parse_batch
+    from cogspeech.features.text.parse import parse_batch, prepare_process
 
+    if OWN_PROCESS in os.environ:
+        prepare_process()
     try:
         parses = parse_batch([analysis.sample.transcript for analysis in analyses if analysis.sample.transcript])
     except InputError:

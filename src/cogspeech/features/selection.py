@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from cogspeech.core.errors import require_extra
+from cogspeech.core.errors import has_extra, require_extra
 from cogspeech.core.settings import Settings
 from cogspeech.features.family import Version
 from cogspeech.features.registry import all_families, get_family
@@ -19,5 +19,9 @@ def named_versions(names: Iterable[str], settings: Settings) -> list[Version]:
 def standing_versions(settings: Settings) -> list[Version]:
     """The default set, as the settings change it."""
     skipped = {get_family(name.lower()).name for name in settings.study.skip_families}
-    defaults = [family.name for family in all_families() if family.default and family.name not in skipped]
+    defaults = [
+        family.name
+        for family in all_families()
+        if family.default and has_extra(family.extra) and family.name not in skipped
+    ]
     return named_versions([*defaults, *settings.study.extra_families], settings)

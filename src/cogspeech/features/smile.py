@@ -65,6 +65,7 @@ def _family(name: str, description: str, default: bool = False) -> Family:
         upstream=_upstream,
         default=default,
         dtype="float32",
+        extra="opensmile",
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -11,9 +12,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from cogspeech.core.errors import CogspeechError
+from cogspeech.core.process import WORKER_ENVIRONMENT
 from cogspeech.core.settings.study import ComputeSettings
 from cogspeech.core.workspace import Workspace
-from cogspeech.steps.workers import ONE_THREAD, cores, progress
+from cogspeech.steps.workers import cores, progress
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -27,6 +29,7 @@ class Cluster(ExitStack):
     def __init__(self, workspace: Workspace, settings: ComputeSettings) -> None:
         super().__init__()
         self._workspace, self._settings = workspace, settings
+        self.address = settings.scheduler or os.environ.get("COGSPEECH_SCHEDULER")  # None for local workers
 
     @cached_property
     def _client(self) -> Client:
@@ -36,14 +39,14 @@ class Cluster(ExitStack):
         quiet = {"distributed.admin.large-graph-warning-threshold": "1TB"}
         self.enter_context(dask.config.set(quiet))
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        if self._settings.scheduler is None:
+        if self.address is None:
             return self.enter_context(Client(self._start_local(), set_as_default=False))
         try:
-            client = self.enter_context(Client(self._settings.scheduler, timeout=CONNECT_S, set_as_default=False))
+            client = self.enter_context(Client(self.address, timeout=CONNECT_S, set_as_default=False))
             client.wait_for_workers(1, timeout=CONNECT_S)
         except (OSError, ValueError) as error:
             raise CogspeechError(
-                f"The Dask scheduler at {self._settings.scheduler} does not answer or has no worker ({error}). "
+                f"The Dask scheduler at {self.address} does not answer or has no worker ({error}). "
                 "Start them, or remove compute.scheduler from cogspeech.toml to use local workers."
             ) from None
         return client
@@ -70,13 +73,13 @@ class Cluster(ExitStack):
             security=True,  # keys made for this run: other users of the machine cannot connect
             local_directory=str(self._workspace.scratch),
             silence_logs=logging.CRITICAL,
-            env=ONE_THREAD,
+            env=WORKER_ENVIRONMENT,
         )
         return self.enter_context(cluster)
 
     @property
     def size(self) -> int:
-        if self._settings.scheduler is None:
+        if self.address is None:
             return self._settings.workers or cores()
         return max(sum(self._client.nthreads().values()), 1)
 

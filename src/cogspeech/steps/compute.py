@@ -90,7 +90,7 @@ def _run(
     """Compute text, sound and the rest apart: text is fastest in large batches, and sound is best shared out singly."""
     families = {view: versions[view].load() for view in {view for item in pending for view in item.input_hashes}}
     for resource in {resource for family in families.values() for resource in family.resources}:
-        if session.settings.compute.scheduler is None:
+        if session.cluster.address is None:
             resource.path()
     function = partial(_compute_batch, list(versions.values()))
     for kind in ("demographics", "transcript", "audio"):

@@ -9,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from cogspeech.core.process import WORKER_ENVIRONMENT
 from cogspeech.core.records import Problem
 
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 CRASH = Problem(
     "",
     None,
@@ -54,7 +54,7 @@ class Processes:
         from loky import BrokenProcessPool, get_reusable_executor
 
         try:
-            return get_reusable_executor(self.size, timeout=5, env=ONE_THREAD).submit(function, payload)
+            return get_reusable_executor(self.size, timeout=5, env=WORKER_ENVIRONMENT).submit(function, payload)
         except BrokenProcessPool:  # it broke just now; the next one is new
             return self.submit(function, payload)
 

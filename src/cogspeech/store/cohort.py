@@ -15,6 +15,7 @@ from cogspeech.store.writer import Writer
 if TYPE_CHECKING:
     import pandas as pd
 
+DOUBTS = ("disagreements", "recording_doubts", "unplaced_labels")
 HISTORIES = ("visits", "measures", "labels", "visit_labels", "samples", "sample_files")
 
 
@@ -28,7 +29,7 @@ def settle(writer: Writer, window_days: int) -> None:
         writer.record(
             f"internal.{history}", "FROM current_visits" if history == "visits" else script(f"derive/{history}")
         )
-    doubts = " UNION ALL ".join(f"FROM ({script(f'derive/{name}')})" for name in ("disagreements", "recording_doubts"))
+    doubts = " UNION ALL ".join(f"FROM ({script(f'derive/{name}')})" for name in DOUBTS)
     writer.record("internal.problems", doubts, "origin = 'sources'")
     for table in ("internal.scores", "internal.predictions"):
         writer.clear(table, "(visit_id, participant_id) NOT IN (SELECT (visit_id, participant_id) FROM current_visits)")

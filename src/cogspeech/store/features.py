@@ -122,7 +122,8 @@ def assign_values(writer: Writer) -> None:
     """Give the samples that this change touched the cached values of their new inputs, and take away all others."""
     now = literal(writer.now)
     touched = f"""(visit_id, task) IN (
-        SELECT (visit_id, task) FROM internal.samples WHERE known_at = {now} OR superseded_at = {now})"""
+        SELECT (visit_id, task) FROM internal.samples WHERE known_at = {now} OR superseded_at = {now}
+        UNION SELECT (visit_id, task) FROM internal.feature_history WHERE known_at = {now})"""
     applicable = APPLICABLE.format(samples=f"{CURRENT_SAMPLES} AND {touched}", versions="FROM internal.versions")
     writer.execute(f"CREATE OR REPLACE TEMP TABLE candidates AS {applicable}")
     writer.record("internal.feature_history", _cached(writer), touched)

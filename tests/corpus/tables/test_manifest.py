@@ -96,10 +96,11 @@ def test_a_measure_that_differs_by_task_keeps_both_values(tmp_path):
         ("S0042", "S0042"),
     ],
 )
-def test_a_visit_id_depends_on_its_own_row(tmp_path, given_id, expected):
+def test_a_visit_id_is_kept_until_people_share_names(tmp_path, given_id, expected):
     text = f"participant_id,visit_id,visit_date\nP1,{given_id},2024-01-01\n"
-    assert pick(read_csv(tmp_path, text), "visit_id") == [expected]
-    assert pick(read_csv(tmp_path, text + "P2,V1,2024-01-01\n"), "visit_id") == [expected, "P2_V1"]
+    assert pick(read_csv(tmp_path, text), "visit_id") == [given_id]
+    text += "P2,V1,2024-01-01\nP3,V1,2024-01-01\n"
+    assert pick(read_csv(tmp_path, text), "visit_id") == [expected, "P2_V1", "P3_V1"]
 
 
 @given(

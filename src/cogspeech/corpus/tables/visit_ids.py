@@ -10,9 +10,9 @@ _DATE_OR_YEAR = re.compile(r"(?<![0-9])(?:19|20)[0-9]{2}(?:[-_/.]?[0-9]{2}){0,2}
 def own_visit_ids(people: Sequence[str | None], given: Sequence[str | None]) -> tuple[list[str | None], set[str]]:
     """Each row's visit id, and the ids that were given to two people by mistake.
 
-    A name that anyone's visit may have, such as V1 or baseline, gets the participant's id before it. That depends
-    on the row alone, so an id does not change on the day that a second person reaches V1. Serial numbers such as
-    S0042 are kept, unless most of them repeat across people.
+    Ids are kept as they are typed while each belongs to one person. Once two people share a name such as V1 or
+    baseline, all such names get the participant's id before them. Serial numbers such as S0042 are kept, unless most
+    of them repeat across people.
     """
     pairs = {(person, name) for person, name in zip(people, given, strict=True) if person and name}
     loose = {(person, name) for person, name in pairs if not _names_person(name, person)}
@@ -20,7 +20,10 @@ def own_visit_ids(people: Sequence[str | None], given: Sequence[str | None]) -> 
     users = Counter(name for _, name in serial)
     if 2 * sum(count for count in users.values() if count > 1) > len(serial):
         serial = set()
-    ids = {pair: f"{pair[0]}_{pair[1]}" if pair in loose and pair not in serial else pair[1] for pair in pairs}
+    common = loose - serial
+    if len({name for _, name in common}) == len(common):
+        common = set()
+    ids = {pair: f"{pair[0]}_{pair[1]}" if pair in common else pair[1] for pair in pairs}
     shared = {name for name, count in Counter(ids.values()).items() if count > 1}
     return list(map(ids.get, zip(people, given, strict=True))), shared  # type: ignore[arg-type]
 

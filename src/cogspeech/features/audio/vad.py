@@ -1,6 +1,5 @@
 """Finding speech with the Silero voice-activity model (MIT licence, Silero Team)."""
 
-import os
 from functools import cache
 from typing import Any
 
@@ -74,7 +73,6 @@ def speech_probabilities(signal: np.ndarray, samples: int | None = None) -> np.n
 
 @cache
 def _model() -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()

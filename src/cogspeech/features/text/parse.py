@@ -26,6 +26,7 @@ SPACY_MODEL = Resource(
     from_conda_forge(
         "spacy-model-en_core_web_md ==3.8.0", "7f17980c348cfb26040533a7f94aa228740375c5645256b1861a52a546f14a6c"
     ),
+    package="en_core_web_md",
 )
 
 

@@ -11,7 +11,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from importlib.util import find_spec
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from threading import Lock
@@ -24,7 +23,6 @@ from cogspeech.features.text.parse import SPACY_MODEL, Passage, Token
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-PACKAGE = "en_core_web_md"
 ENCODER_BATCH = 1_500  # tokens
 PARSER_BATCH = 3_000
 MEMO_SIZE = 200_000
@@ -37,10 +35,7 @@ Form = tuple[str, str, str, str, str, str, bool, bool]  # the fields of a Token 
 
 def model_folder() -> Path:
     """The model's folder: the installed package's if it has the right version, else our download."""
-    spec = find_spec(PACKAGE)
-    if spec and spec.origin and (installed := Path(spec.origin).with_name(SPACY_MODEL.name)).is_dir():
-        return installed
-    return SPACY_MODEL.path() / "site-packages" / PACKAGE / SPACY_MODEL.name
+    return next(SPACY_MODEL.path().rglob("config.cfg")).parent
 
 
 class Pipeline:

@@ -1,0 +1,75 @@
+"""Write the pages that follow from the code: ``python docs/generate.py``."""
+
+from pathlib import Path
+
+from cogspeech.core.settings import Settings
+from cogspeech.core.settings.file import settings_template
+from cogspeech.features.registry import all_families
+
+DOCS = Path(__file__).parent
+LISTED_UP_TO = 200
+NOTICE = "<!-- Written by docs/generate.py. Edit the code, then run `make docs`. -->\n"
+FEATURES = """# Feature catalogue
+
+`cogspeech features` and `cogspeech extract` compute the default families. Name others with `--family`, or list them in
+`study.extra_families`; a recipe computes the ones that it needs. The same rows are in the `feature_catalog` view.
+
+Only the participant's speech counts. A word is a lower-cased token of the clean text that holds a letter, and clitics
+such as `n't` are words. Variances and SDs divide by n. A value that is undefined is NULL, never 0, and text families
+are NULL for any language but English.
+
+Methods and measured accuracy: [syntax](syntax.md), [pictures](pictures.md), [word tables](word-tables.md),
+[discourse and coherence](discourse.md), [audio](audio.md).
+
+| Family | Features | Needs | Tasks | Default | What it holds |
+|---|--:|---|---|---|---|
+"""
+SETTINGS = """# Settings
+
+`cogspeech init` writes this file as `cogspeech.toml`. A mistake in it stops a command before any work, with the line
+and the fix. Paths are relative to the workspace.
+
+```toml
+{template}```
+
+| Environment variable | Effect |
+|---|---|
+| `COGSPEECH_RESOURCES` | The folder of downloaded models. By default, `cogspeech` in the user's cache folder. |
+| `COGSPEECH_SCHEDULER` | A Dask scheduler, where `compute.scheduler` names none. |
+| `COGSPEECH_WORKER` | Set it to 1 for Dask workers that run nothing but cogspeech. They then start faster. |
+| `PREFECT_API_URL` | A Prefect server to use in place of the workspace's own. |
+"""
+
+
+def features_page() -> str:
+    overview, sections = [], []
+    for family in all_families():
+        parameters = family.parameters(Settings())
+        columns = family.columns(parameters)
+        tasks = ", ".join(family.tasks(parameters) or ()) or ("all but fluency" if family.skips else "all")
+        overview.append(
+            f"| [{family.name}](#{family.name}) | {len(columns):,} | {family.inputs[0]} | {tasks} "
+            f"| {'yes' if family.default else 'no'} | {family.description} |\n"
+        )
+        shown = columns if len(columns) <= LISTED_UP_TO else columns[:5]
+        sections.append(f"\n## {family.name}\n\n| Feature | Unit | Description |\n|---|---|---|\n")
+        sections += [
+            f"| `{column.name}` | {column.unit} | {column.description.replace('|', '/')} |\n" for column in shown
+        ]
+        if len(shown) < len(columns):
+            sections.append(
+                f"\nThe other {len(columns) - len(shown):,} are in `feature_catalog` once it is computed.\n"
+            )
+    return NOTICE + FEATURES + "".join(overview + sections)
+
+
+def pages() -> dict[Path, str]:
+    return {
+        DOCS / "features.md": features_page(),
+        DOCS / "settings.md": NOTICE + SETTINGS.format(template=settings_template()),
+    }
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")

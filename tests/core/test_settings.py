@@ -1,0 +1,47 @@
+import re
+
+import pytest
+
+from cogspeech.core.errors import InputError
+from cogspeech.core.settings import Settings
+from cogspeech.core.settings.file import load_settings, settings_template
+
+
+def load(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "cogspeech.toml").write_bytes(text.encode(encoding))
+    return load_settings(tmp_path / "cogspeech.toml")
+
+
+def test_the_template_changes_nothing_and_each_of_its_lines_can_be_switched_on(tmp_path):
+    assert load(tmp_path, settings_template()) == Settings()
+    assert load(tmp_path, re.sub(r"(?m)^# (\w+ = )", r"\1", settings_template())).compute.workers == 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
+    settings = load(tmp_path, '[Tables]\r\nDiagnoses = { "Démence" = "dementia" }\r\n', encoding)
+    assert settings.tables.diagnoses == {"Démence": "dementia"}
+
+
+def test_one_value_may_stand_for_a_list_and_paths_are_relative_to_the_file(tmp_path):
+    assert load(tmp_path, '[pictures]\nfiles = "cat.toml"').pictures.files == (tmp_path / "cat.toml",)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "message"),
+    [
+        ("[compute]\n\nworkres = 2", 3, "Did you mean workers?"),
+        ("[study]\nworkers = 2", 2, "Put it under [compute]."),
+        ("workers = 2", 1, "Put it under [compute]."),
+        ("[computer]", 1, "Did you mean compute?"),
+        ('[compute]\nworkers = "two"', 2, "it must be a whole number"),
+        ("[compute]\nworkers = true", 2, "it must be a whole number"),
+        ("[compute]\nworkers = 0", 2, "between 1 and"),
+        ('[speech]\nmodel = "huge"', 2, "one of tiny"),
+        ("[compute]\nlock_wait_s = 1,5", None, "line 2"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line_and_fix(tmp_path, text, line, message):
+    with pytest.raises(InputError, match=re.escape(message)) as caught:
+        load(tmp_path, text)
+    assert caught.value.problem.line == line

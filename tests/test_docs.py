@@ -1,0 +1,23 @@
+import re
+
+import pytest
+
+from docs.generate import DOCS, pages
+
+PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
+
+
+def test_the_generated_pages_are_current():
+    assert [path.name for path, text in pages().items() if path.read_text(encoding="utf-8") != text] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)[^)]*\)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_view_is_described(study):
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    views = study.rows("SELECT view_name FROM duckdb_views() WHERE NOT internal AND schema_name = 'main'")
+    assert [view for (view,) in views if f"`{view}`" not in text] == []

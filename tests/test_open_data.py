@@ -1,0 +1,56 @@
+"""The whole path, on real recordings, transcripts and visits."""
+
+import csv
+
+import pandas as pd
+from feast import FeatureStore
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from benchmarks.cohorts import write_news_manifest, write_paquid_manifest
+
+
+def test_egemaps_through_feast_tells_the_sex_of_real_speakers(study, open_data):
+    folder = open_data / "audio_speech_accent"
+    with (folder / "speakers.csv").open() as file:
+        rows = [f"{row['file']},1,{folder / row['file']},{row['sex']}" for row in csv.DictReader(file)]
+    study.cohort.ingest(study.table("manifest.csv", "participant_id,visit_number,audio,sex", *rows))
+    study.cohort.features("egemaps")
+    names = [name for (name,) in study.rows("SELECT name FROM feature_catalog WHERE family = 'egemaps'")]
+    request = study.cohort.sql("SELECT visit_id, task FROM samples").assign(event_timestamp=pd.Timestamp.now("UTC"))
+    store = FeatureStore(repo_path=str(study.root / "feature_repo"))
+    dataset = store.get_historical_features(request, ["visits:sex", *(f"egemaps:{name}" for name in names)]).to_df()
+    assert (dataset[names].shape, study.rows("FROM problems")) == ((32, 88), [])
+    classifier = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression())
+    assert cross_val_score(classifier, dataset[names], dataset["sex"], scoring="roc_auc", cv=4).mean() > 0.9
+
+
+def test_news_conferences_come_back_by_date(study, open_data):
+    study.cohort.ingest(write_news_manifest(open_data, study.files, every=12))
+    study.cohort.features("lexical")
+    words = study.cohort.sql(
+        """SELECT v.participant_id, visit_date, word_count FROM visits v JOIN features.lexical USING (visit_id)
+        ORDER BY visit_date"""
+    )
+    assert list(words["participant_id"]) == ["reagan"] * 4 + ["bush"] * 8
+    assert (words["visit_date"].dt.year.iloc[0], words["word_count"].min() > 500) == (1981, True)
+
+
+def test_trajectory_beats_carrying_forward_on_paquid(study, open_data, flows):
+    study.cohort.ingest(write_paquid_manifest(open_data, study.files))
+    study.cohort.train("mmse", "trajectory", covariates=["IST", "CEP"])
+    study.cohort.score()
+    [(visits, mae, covered)] = study.rows(
+        """SELECT count(*), avg(abs(p.mmse - v.mmse)), avg((v.mmse BETWEEN mmse_low AND mmse_high)::INTEGER)
+        FROM predictions p JOIN (
+            FROM visits WHERE mmse IS NOT NULL
+            QUALIFY row_number() OVER (PARTITION BY participant_id ORDER BY visit_date) > 1
+        ) v USING (visit_id)
+        WHERE p.mmse IS NOT NULL"""
+    )
+    assert visits == 1714
+    assert mae <= 1.65
+    assert 0.87 <= covered <= 0.93
