@@ -22,7 +22,7 @@ from cogspeech.models.parts.surrogate import Surrogate
 from cogspeech.models.parts.tuning import squared_loss, tune
 from cogspeech.models.recipe import Target
 
-DIMENSIONS, SIZES = tuple(range(5, 51, 5)), (25, 50, 75, 100, 150)
+DIMENSIONS, SIZES = tuple(range(5, 51, 5)), (5, 10, 25, 50, 75, 100, 150)
 FOREST_DIMENSIONS, FOREST_SIZES = (5, 20, 35), (25, 75, 150)
 TUNING_TREES, FOREST_FOLDS = 20, 3
 MIN_COMPLETE = 10  # visits with every view
