@@ -1,0 +1,40 @@
+"""Where exports were written, so that a withdrawal can delete them or say where they are."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from cogspeech.core.errors import CogspeechError
+from cogspeech.core.files import replacing
+from cogspeech.core.workspace import Workspace
+
+
+def _log_file(workspace: Workspace) -> Path:
+    return workspace.lock.with_name("exports.json")
+
+
+def read_exports(workspace: Workspace) -> dict[Path, str | None]:
+    """Each exported file, with the id of the model that it holds, or None for tables."""
+    file = _log_file(workspace)
+    listed = json.loads(file.read_bytes()) if file.exists() else {}
+    return {workspace.root / path: model_id for path, model_id in listed.items()}
+
+
+def write_exports(workspace: Workspace, exports: Mapping[Path, str | None]) -> None:
+    with replacing(_log_file(workspace)) as path:
+        path.write_text(json.dumps({workspace.portable(file): model_id for file, model_id in exports.items()}))
+
+
+@contextmanager
+def exporting(workspace: Workspace, folder: Path, names: Iterable[str], model_id: str | None = None) -> Iterator[None]:
+    """Make the folder and log its files before the block writes them, so that a killed export is on record too."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        write_exports(workspace, read_exports(workspace) | {folder / name: model_id for name in names})
+        yield
+    except OSError as error:
+        raise CogspeechError(
+            f"The export cannot be written to {folder} ({error.strerror or error}). Check the free space and the "
+            "permissions, or choose another place."
+        ) from None

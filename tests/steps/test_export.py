@@ -1,0 +1,175 @@
+import csv
+from datetime import date, datetime
+
+import openpyxl
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+
+from cogspeech import CogspeechError
+from cogspeech.core.settings import Settings
+from cogspeech.corpus.tables.names import meaning
+from cogspeech.steps.redcap import FIELDS
+from tests.study import STORY, Study
+from tests.traces import traces
+
+ROWS = (
+    "participant_id,visit_date,task,transcript,age,race,mmse,note,ward,gds,mrn,birth_month,onset_age,site",
+    "007,2020-03-04,cookie_theft,a.txt,88.6,=2+2,28,=1+1,0123,3,5550123,4,70,Northfield",
+    "007,2020-03-04,story,b.txt,88.6,=2+2,28,=1+1,0123,3,5550123,4,70,Northfield",
+    "007,2023-03-04,cookie_theft,b.txt,91.6,=2+2,25,<r>x</r>,0123,-1.5,5550123,4,70,Northfield",
+    "7,2021-01-31,,,95,,,saw Dr Okonkwo,44,,5550999,9,93,Southfield",
+)
+
+
+def read(folder, name):
+    with (folder / f"cogspeech_{name}.csv").open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def load(study, rows=ROWS):
+    study.write("a.txt", f"{STORY} a quokka.")
+    study.write("b.txt", STORY * 2)
+    study.cohort.ingest(study.table("m.csv", *rows))
+    study.cohort.features()
+    return study.cohort.workspace.exports
+
+
+def test_the_three_formats_hold_the_same_table(study, monkeypatch):
+    folder = load(study)
+    monkeypatch.setattr("cogspeech.store.tidy.CELLS_AT_ONCE", 0)
+    monkeypatch.setattr("cogspeech.store.tidy.FEWEST_ROWS_AT_ONCE", 3)
+    study.cohort.export()
+    typed, text = pq.read_table(folder / "cogspeech_visits.parquet").to_pylist(), read(folder, "visits")
+    shown = ("participant_id", "visit_date", "task", "mmse", "measures__note", "measures__ward", "measures__gds")
+    assert [tuple(row[name] for name in shown) for row in typed] == [
+        ("007", date(2020, 3, 4), "cookie_theft", 28, "=1+1", "0123", 3),
+        ("007", date(2020, 3, 4), "story", 28, "=1+1", "0123", 3),
+        ("007", date(2023, 3, 4), "cookie_theft", 25, "<r>x</r>", "0123", -1.5),
+        ("7", date(2021, 1, 31), "cookie_theft", None, "saw Dr Okonkwo", "44", None),
+    ]
+    assert [text[0][name] for name in shown] == ["007", "2020-03-04", "cookie_theft", "28", "'=1+1", "0123", "3"]
+    words = len(STORY.split())
+    assert [row["lexical__word_count"] for row in typed] == [words + 2, 2 * words, 2 * words, None]
+    stored = study.cohort.sql("FROM features.lexical ORDER BY visit_id, task").iloc[:, 4:].add_prefix("lexical__")
+    written = pd.read_csv(folder / "cogspeech_visits.csv")[list(stored)][:3]
+    pd.testing.assert_frame_equal(written.astype(float), stored.astype(float))
+
+    header, *cells = openpyxl.load_workbook(folder / "cogspeech_visits.xlsx")["visits"].rows
+    assert [cell.value for cell in header] == list(typed[0]) == [row["column"] for row in read(folder, "dictionary")]
+    for row, expected in zip(cells, typed, strict=True):
+        assert "f" not in {cell.data_type for cell in row}
+        values = [cell.value.date() if isinstance(cell.value, datetime) else cell.value for cell in row]
+        assert values == [pytest.approx(own) if isinstance(own, float) else own for own in expected.values()]
+    assert traces(folder, "quokka", "a.txt") == []
+
+
+def test_a_deidentified_export_is_stable_secret_and_has_no_text(study, tmp_path, scheduler):
+    def export(own):
+        [file] = [name for name in own.cohort.export(deidentify=True)["file"] if name.endswith(".parquet")]
+        return pd.read_parquet(file)
+
+    folder = load(study)
+    table = export(study)
+    gone = ("Okonkwo", "Northfield", "=2+2", "007_", "2020-03-04", "2021-01-31", "5550123", "quokka", "scored_at")
+    assert traces(folder, *gone) == []
+    assert table["participant_id"].is_monotonic_increasing and not {"007", "7"} & set(table["participant_id"])
+    assert list(table.filter(like="measures__")) == ["measures__gds", "measures__onset_age", "measures__site"]
+    assert sorted(table["age"]) == sorted(table["demographic__age"]) == [88, 88, 90, 90]
+    assert table["measures__onset_age"].max() == 90
+    first, _, last = table.loc[table["mmse"].notna(), "visit_date"]
+    assert last - first == date(2023, 3, 4) - date(2020, 3, 4) and 1 <= abs((first - date(2020, 3, 4)).days) <= 365
+    assert table["mmse_date"].dropna().tolist() == [first, first, last]
+
+    load(study, (*ROWS, "001,2019-01-01,,,70,,,,,,,,,"))
+    keys = ["participant_id", "visit_id", "visit_date", "measures__site"]
+    assert set(table[keys].itertuples(index=False)) < set(export(study)[keys].itertuples(index=False))
+    twin = Study(tmp_path / "twin", scheduler)
+    load(twin)
+    assert not set(export(twin)["participant_id"]) & set(table["participant_id"])
+
+
+def test_families_dates_and_the_workbook_follow_the_cohort(study, monkeypatch):
+    folder = load(study, ("participant_id,visit_number,transcript", "1,1,a.txt", "1,2,b.txt"))
+    monkeypatch.setattr("cogspeech.steps.export.NARROW", 20)
+
+    def families(**options):
+        study.cohort.export(**options)
+        return {name.partition("__")[0] for name in read(folder, "visits")[0] if "__" in name}
+
+    assert families() == {"demographic"}
+    assert families(families=["Lexical"]) == {"lexical"}
+    assert not [name for name in read(folder, "visits")[0] if name.endswith("_date")]
+    monkeypatch.setattr("cogspeech.steps.table_files.SHEET_CELLS", 80)
+    families(families=["lexical"])
+    assert openpyxl.load_workbook(folder / "cogspeech_visits.xlsx")["visits"].max_column < 40
+    monkeypatch.setattr("cogspeech.steps.table_files.SHEET_CELLS", 1)
+    families()
+    assert not (folder / "cogspeech_visits.xlsx").exists()
+    for name, message in (("lexicl", "Did you mean lexical"), ("compare16", "features --family compare16")):
+        with pytest.raises(CogspeechError, match=message):
+            families(families=[name])
+
+
+def test_a_failed_export_leaves_the_earlier_one_whole(study, monkeypatch):
+    def full_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    folder = load(study)
+    study.cohort.export()
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    monkeypatch.setattr("cogspeech.steps.export.write_workbook", full_disk)
+    with pytest.raises(CogspeechError, match="No space left"):
+        study.cohort.export(families=["lexical"])
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+    study.cohort.ingest(study.files)
+    with pytest.raises(CogspeechError, match="the next run would read it"):
+        study.cohort.export(study.files / "out")
+
+
+def test_with_no_project_redcap_gets_a_repeating_instrument(trained):
+    trained.cohort.export()
+    folder = trained.cohort.workspace.exports
+    rows, fields = read(folder, "redcap_predictions"), read(folder, "redcap_dictionary")
+    assert [list(row.values())[:3] for row in rows[:3]] == [
+        ["SYN001", "cogspeech", "1"],
+        ["SYN001", "cogspeech", "2"],
+        ["SYN002", "cogspeech", "1"],
+    ]
+    own = [name for name in rows[0] if not name.startswith("redcap_") and name != "cogspeech_complete"]
+    assert own == [field["Variable / Field Name"] for field in fields] and len(fields[0]) == 18
+    stored = [mmse for [mmse] in trained.rows("SELECT mmse FROM predictions ORDER BY participant_id, visit_date")]
+    assert [float(row["cs_estimate"]) for row in rows] == pytest.approx(stored, abs=0.005)
+    assert [float(row["predicted_mmse"]) for row in read(folder, "visits")] == stored
+
+
+@pytest.mark.parametrize(
+    ("header", "events", "expected"),
+    [
+        ("scr,redcap_event_name", ("baseline_arm_2", "year_1_arm_2"), [["baseline_arm_2"], ["year_1_arm_2"]]),
+        ("Record ID,Event Name", ("Baseline (Arm 2: B)", "Year 1"), [["baseline_arm_2"], ["year_1_arm_1"]]),
+        (
+            "scr,redcap_event_name,redcap_repeat_instrument,redcap_repeat_instance",
+            ("baseline_arm_1,,", "yearly_arm_1,,4"),
+            [["baseline_arm_1", "", ""], ["yearly_arm_1", "", "4"]],
+        ),
+        (
+            "scr,redcap_repeat_instrument,redcap_repeat_instance",
+            ("visit,1", "visit,2"),
+            [["cogspeech", "1"], ["cogspeech", "2"]],
+        ),
+    ],
+)
+def test_predictions_go_to_the_projects_own_records_and_events(trained, header, events, expected):
+    days = trained.rows("SELECT visit_date::VARCHAR, (visit_date + 3)::VARCHAR FROM visits ORDER BY visit_id LIMIT 2")
+    lines = [f"SYN001,{events[0]},{days[0][0]}", f"SYN001,{events[1]},{days[1][1]}"]  # the second is three days later
+    trained.cohort.ingest(trained.table("project.csv", f"{header},visit_date", *lines))
+    trained.cohort.export()
+    rows = read(trained.cohort.workspace.exports, "redcap_predictions")
+    assert next(iter(rows[0])) == ("scr" if header.startswith("scr") else "record_id")
+    assert [list(row.values())[:-12] for row in rows] == [["SYN001", *place] for place in expected]
+    assert [row["cs_recorded"] for row in rows] == [day for day, _ in days]
+
+
+def test_no_redcap_field_comes_back_as_a_label():
+    assert not [name for field, (label, _) in FIELDS.items() for name in (field, label) if meaning(name, Settings())]
