@@ -1,0 +1,56 @@
+"""The page to open each morning."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from cogspeech.reports import paths
+from cogspeech.reports.calendar import recent_days
+from cogspeech.reports.monitoring import drift_of, real_error
+from cogspeech.reports.pages import Pages
+from cogspeech.reports.queries import grouped, named, rows
+from cogspeech.store.database import Database
+
+LISTED = 25
+
+
+class Night:
+    """What changed in the store from a moment on. Each list is cut to its first rows, which carry its `total`."""
+
+    def __init__(self, database: Database, since: datetime) -> None:
+        self.database, self.since = database, since
+        self.scored = named(database, "night_scored", since=since, listed=LISTED)
+        self.declined = named(database, "night_declined", since=since, listed=LISTED)
+
+    @property
+    def participants(self) -> list[str]:
+        """Those whom the page lists."""
+        return list(dict.fromkeys(row.participant_id for row in self.declined + self.scored))
+
+    def add_to(self, pages: Pages, nights: Sequence[dict[str, Any]], tonight: bool) -> None:
+        """Render the page. `tonight` says that a nightly run asks for it, and is the last of `nights`."""
+        database = self.database
+        models = rows(database, "FROM models WHERE promoted ORDER BY target")
+        ids = [model.model_id for model in models]
+        checks = [check for model_id in ids if (check := drift_of(database, model_id))]
+        days = recent_days(nights, datetime.now(UTC).astimezone())
+        pages.add(
+            paths.night_page(pages.workspace),
+            "night",
+            tonight=tonight,
+            since=None if self.since == datetime.min else self.since.replace(tzinfo=UTC).astimezone(),
+            days=days,
+            lapses=[day for day in days if day.outcome in ("failed", "missed")],
+            last_run=nights[-1] if nights else None,
+            arrived=named(database, "night_arrived", since=self.since),
+            scored=self.scored,
+            declined=self.declined,
+            models=models,
+            checks=checks,
+            drifts=[check for check in checks if check.findings],
+            errors=grouped(real_error(database, ids), "model_id"),
+            problems=named(database, "night_problems", since=self.since, listed=LISTED),
+            recordings=named(database, "night_recordings", listed=LISTED),
+            ledger=named(database, "night_reconciliation"),
+            unmatched=named(database, "night_unmatched_labels")[0],
+        )

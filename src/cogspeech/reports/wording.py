@@ -1,0 +1,109 @@
+"""Plain words for features, flags and metrics."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from cogspeech.store.database import Database
+from cogspeech.store.drift import Finding
+from cogspeech.store.key_features import KEY_FEATURES
+
+NAMED_IN_A_SENTENCE = 3
+TARGETS = {"ad": "AD probability", "mmse": "MMSE", "stage": "stage"}
+METRICS = {
+    "auc": "AUC",
+    "accuracy": "Accuracy",
+    "f1": "F1",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "precision": "Precision",
+    "brier": "Brier score",
+    "mae": "Mean absolute error",
+    "rmse": "RMS error",
+    "r2": "R²",
+}
+FLAGS = {
+    "unusually_poor": "poorer than 99% of the training scores",
+    "unusually_good": "better than 99% of the training scores",
+    "unusual_speech": "speech unlike the training visits",
+    "narrow_recording": "telephone-band recording, not used",
+}
+LABELS = {key: feature.label for key, feature in KEY_FEATURES.items()} | {
+    ("sample", "word_count"): "Words in the transcript",
+    ("sample", "speech_s"): "Seconds of speech",
+    ("sample", "snr_db"): "Signal-to-noise ratio",
+    ("sample", "clipped_share"): "Clipping",
+    ("sample", "bandwidth_hz"): "Recording bandwidth",
+    ("sample", "level_db"): "Recording level",
+    ("sample", "machine_transcript"): "Share of machine transcripts",
+    ("utterances", "text"): "The wording as a whole (its length in words)",
+    ("utterances", "verbatim"): "The wording as a whole (its length in words)",
+    ("earlier", "mmse_mean"): "Recent clinic MMSE",
+    ("earlier", "mmse_last"): "Last clinic MMSE",
+    ("earlier", "diagnosis_mean"): "Recent diagnoses (0 control, 1 dementia)",
+    ("earlier", "visit_gap"): "Years since the last visit",
+    ("earlier", "follow_up"): "Years since the first visit",
+    ("demographic", "sex"): "Sex (1 male, 0 female)",
+    ("lexical", "type_count"): "Different words",
+    ("lexical", "ttr"): "Type-token ratio",
+    ("lexical", "honore"): "Honoré's vocabulary richness",
+    ("lexical", "brunet"): "Brunet's vocabulary index",
+}
+
+
+class Meaning(NamedTuple):
+    label: str
+    description: str
+    unit: str
+
+
+def feature_meanings(database: Database, columns: Iterable[str]) -> dict[str, Meaning]:
+    """A short label and the catalogue's description for each of these columns of a dataset."""
+    from cogspeech.models.columns import parse
+
+    names = {column: parse(column) for column in columns}
+    rows = database.rows(
+        """SELECT family, name, last(description ORDER BY rowid), last(unit ORDER BY rowid)
+        FROM internal.feature_columns WHERE name IN (SELECT unnest($1::VARCHAR[])) GROUP BY family, name""",
+        [[name.feature for name in names.values()]],
+    )
+    catalogue = {(family, feature): (description, unit) for family, feature, description, unit in rows}
+    several_tasks = len({name.task for name in names.values()} - {""}) > 1
+    meanings = {}
+    for column, name in names.items():
+        label = LABELS.get((name.family, name.feature)) or spaced(name.feature)
+        if name.family == "earlier" and (name.family, name.feature) not in LABELS:
+            label = f"Earlier {name.feature.replace('_', ' ').replace('mmse', 'MMSE')}"
+        if name.earlier:
+            label += ", at earlier visits"
+        if several_tasks and name.task:
+            label += f" ({name.task.replace('_', ' ')})"
+        meanings[column] = Meaning(label, *catalogue.get((name.family, name.feature), ("", "")))
+    return meanings
+
+
+def spaced(name: str) -> str:
+    """A name such as ``cookie_theft`` as the start of a sentence."""
+    return name[:1].upper() + name[1:].replace("_", " ")
+
+
+def flag_words(flags: str | None) -> str:
+    return "; ".join(FLAGS.get(flag, flag.replace("_", " ")) for flag in (flags or "").split("; "))
+
+
+def ranked(findings: Sequence[Finding]) -> list[Finding]:
+    """Facts of the recording or transcript first, since they name the cause; then the largest shifts."""
+    return sorted(findings, key=lambda finding: ("__sample__" not in finding.feature, -abs(finding.shift)))
+
+
+def drift_sentence(database: Database, model_id: str, findings: Sequence[Finding]) -> str:
+    named = ranked(findings)[:NAMED_IN_A_SENTENCE]
+    meanings = feature_meanings(database, [finding.feature for finding in named])
+    moved = [f"{meanings[own.feature].label.lower()} is {'higher' if own.shift > 0 else 'lower'}" for own in named]
+    if rest := len(findings) - len(named):
+        moved.append(f"and {rest} more feature{'s' * (rest > 1)} moved")
+    count, first = max(finding.n for finding in findings), findings[0].first_date
+    which = f"The {count} visits from {first} on" if first else f"The latest {count} visits"
+    return (
+        f"{which} differ from those that {model_id} learned from: {', '.join(moved)}. "
+        "Check for a new microphone, site or transcriber."
+    )

@@ -1,0 +1,106 @@
+"""Choosing which pages to write. They are rendered before a change is published, and written after it."""
+
+import logging
+from datetime import UTC, datetime
+
+from cogspeech.core.errors import UsageError
+from cogspeech.reports import paths
+from cogspeech.reports.night import Night
+from cogspeech.reports.pages import Pages
+from cogspeech.steps.nights import read_nights
+from cogspeech.steps.session import Session
+from cogspeech.store.database import Table, script
+from cogspeech.store.key_features import update_feature_views
+from cogspeech.store.models import find_model, promoted_models
+
+log = logging.getLogger(__name__)
+MAX_PARTICIPANTS = 60  # pages in one run
+
+
+def nightly_reports(session: Session) -> None:
+    """The night's page, the promoted models' and those of the participants whom it lists."""
+    tonight = {"ended": f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}", "outcome": "done", "counts": session.counts}
+    pages = _pages(session)
+    night = _night(session, pages, session.store.now, models_too=session.store.changed)
+    night.add_to(pages, [*read_nights(session.workspace), tonight], tonight=True)
+    session.after_publish.append(lambda: _write_or_warn(pages))
+
+
+def model_report(session: Session, model_id: str) -> None:
+    """One model's page."""
+    from cogspeech.reports.model import add_model
+
+    pages = _pages(session)
+    add_model(pages, session.store, find_model(session.store, model_id).model_id)
+    session.after_publish.append(lambda: _write_or_warn(pages))
+
+
+def report(session: Session, participant: str | None = None) -> Table:
+    """One participant's page or, with None, the pages of all that changed since the scoring before the last."""
+    store, pages = session.store, _pages(session)
+    if participant is None:
+        since = store.value(
+            "SELECT DISTINCT known_at + INTERVAL 1 MICROSECOND FROM internal.predictions ORDER BY 1 DESC OFFSET 1"
+        )
+        night = _night(session, pages, since or datetime.min, models_too=True)
+        night.add_to(pages, read_nights(session.workspace), tonight=False)
+    elif store.value("SELECT count(*) FROM visits WHERE participant_id = ?", [participant]):
+        _add_participants(session, pages, [participant])
+    else:
+        raise UsageError(
+            f"There is no participant {participant!r} with a visit. "
+            'List them with: cogspeech sql "SELECT participant_id FROM trajectories"'
+        )
+    session.after_publish.append(pages.write)
+    kinds = {"reports": "night", "models": "model", "participants": "participant"}
+    listed = [(kinds[path.parent.name], str(path)) for path in pages.rendered]
+    return Table(["page", "path"], sorted(listed, key=lambda row: (list(kinds.values()).index(row[0]), row[1])))
+
+
+def _pages(session: Session) -> Pages:
+    update_feature_views(session.store)
+    return Pages(session.workspace, session.settings)
+
+
+def _night(session: Session, pages: Pages, since: datetime, models_too: bool) -> Night:
+    """Gather the night, and render the pages that it links to. A model's missing page is always rendered."""
+    store, workspace = session.store, session.workspace
+    for record in promoted_models(store).values():
+        if models_too or not paths.model_page(workspace, record.model_id).exists():
+            from cogspeech.reports.model import add_model
+
+            add_model(pages, store, record.model_id)
+    night, outdated = Night(store, since), _outdated(session)
+    pages.outdated = {paths.participant_page(workspace, participant) for participant in outdated}
+    _add_participants(session, pages, list(dict.fromkeys(night.participants + outdated))[:MAX_PARTICIPANTS])
+    return night
+
+
+def _outdated(session: Session) -> list[str]:
+    """Participants who have a page, and whose facts or scores changed after the night's page was last written."""
+    workspace = session.workspace
+    existing = {path.name for path in workspace.reports.glob("participants/*.html")}
+    if not existing:
+        return []
+    since = datetime.min
+    if (night := paths.night_page(workspace)).exists():
+        since = min(datetime.fromtimestamp(night.stat().st_mtime, UTC).replace(tzinfo=None), session.store.now)
+    changed = session.store.column(script("reports/changed_participants"), {"since": since})
+    return [participant for participant in changed if paths.participant_page(workspace, participant).name in existing]
+
+
+def _add_participants(session: Session, pages: Pages, ids: list[str]) -> None:
+    if ids:
+        from cogspeech.reports.participant import add_participants
+
+        add_participants(pages, session.store, ids)
+
+
+def _write_or_warn(pages: Pages) -> None:
+    """The store is published by now, so a page that cannot be written must not fail the run."""
+    try:
+        pages.write()
+    except OSError as error:
+        log.warning("The results are stored, but a report could not be written (%s). Run `cogspeech report`.", error)
+    else:
+        log.info("Report: %s", next(reversed(pages.rendered)))
