@@ -79,7 +79,7 @@ def test_a_parse_does_not_depend_on_its_batch():
 
 
 def test_the_parsers_products_round_all_rows_alike():
-    ops = pipeline.load_pipeline()._parser.model.ops
+    ops = pipeline.load_pipeline()._network._parser.model.ops
     tokens, weights = np.random.default_rng(0).standard_normal((2, 300, 64), dtype=np.float32)
     whole = ops.gemm(tokens, weights, trans2=True)
     for size in (1, 5, 50):
@@ -115,7 +115,7 @@ def test_a_long_turn_is_cut_without_losing_words(monkeypatch, text, longest):
 
 def test_an_installed_model_is_used_only_if_its_version_is_right(monkeypatch, tmp_path):
     downloaded = pipeline.model_folder()
-    monkeypatch.setattr(pipeline, "find_spec", lambda name: SimpleNamespace(origin=str(tmp_path / "__init__.py")))
+    monkeypatch.setattr(resources, "find_spec", lambda name: SimpleNamespace(origin=str(tmp_path / "__init__.py")))
     (tmp_path / "en_core_web_md-3.7.1").mkdir()
     assert pipeline.model_folder().name == downloaded.name
     (tmp_path / "en_core_web_md-3.8.0").mkdir()
@@ -134,3 +134,14 @@ prepare_process()
 assert "spacy" in sys.modules and "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_text_without_english_words_loads_no_spacy(tmp_path):
+    (tmp_path / "numbers.txt").write_text("1 2 3 ...")
+    (tmp_path / "spanish.txt").write_text("El niño está en la cocina con una galleta y la madre lava los platos.")
+    script = """
+import sys, cogspeech
+assert len(cogspeech.extract(sys.argv[1], workers=1)) == 2
+assert "spacy" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)

@@ -1,6 +1,5 @@
 """Computing families for a batch of samples. This is what a worker runs."""
 
-import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -9,7 +8,6 @@ import numpy as np
 
 from cogspeech.core.errors import CogspeechError, InputError
 from cogspeech.core.files import file_hash
-from cogspeech.core.process import OWN_PROCESS
 from cogspeech.core.records import ENGLISH, Problem, Sample
 from cogspeech.features.family import Analysis, Family, Version
 
@@ -70,8 +68,18 @@ def compute_batch(versions: Sequence[Version], jobs: Sequence[Job]) -> list[Comp
             if any(_reads(families[view], job.sample) for view in job.views)
         ]
     )
+    results = [Computed({}, {}) for _ in jobs]
+    # Text goes family by family, which keeps a family's code and tables in the processor's cache.
+    text_only = {view: by_view[view] for view, family in families.items() if family.inputs == ("transcript",)}
+    for view, version in text_only.items():
+        for job, analysis, computed in zip(jobs, analyses, results, strict=True):
+            if view in job.views:
+                _compute(job, analysis, {view: version}, families, computed)
     analyses.reverse()  # each is popped, so that one decoded recording is in memory at a time
-    return [_compute(job, analyses.pop(), by_view, families) for job in jobs]
+    for job, computed in zip(jobs, results, strict=True):
+        others = {view: by_view[view] for view in job.views if view not in text_only}
+        _compute(job, analyses.pop(), others, families, computed)
+    return results
 
 
 def _reads(family: Family, sample: Sample) -> bool:
@@ -81,10 +89,8 @@ def _reads(family: Family, sample: Sample) -> bool:
 def _parse(analyses: Sequence[Analysis]) -> None:
     if not analyses:
         return
-    from cogspeech.features.text.parse import parse_batch, prepare_process
+    from cogspeech.features.text.parse import parse_batch
 
-    if OWN_PROCESS in os.environ:
-        prepare_process()
     try:
         parses = parse_batch([analysis.sample.transcript for analysis in analyses if analysis.sample.transcript])
     except InputError:
@@ -93,10 +99,11 @@ def _parse(analyses: Sequence[Analysis]) -> None:
         analysis.parsed = parse
 
 
-def _compute(job: Job, analysis: Analysis, versions: Mapping[str, Version], families: Mapping[str, Family]) -> Computed:
-    computed = Computed({}, {})
+def _compute(
+    job: Job, analysis: Analysis, versions: Mapping[str, Version], families: Mapping[str, Family], computed: Computed
+) -> None:
     by_input: dict[str, list[str]] = defaultdict(list)
-    for view in job.views:
+    for view in versions:
         by_input[families[view].inputs[0]].append(view)
     for kind, views in by_input.items():
         try:
@@ -109,7 +116,6 @@ def _compute(job: Job, analysis: Analysis, versions: Mapping[str, Version], fami
                     _compute_view(analysis, versions[view], families[view], computed)
         except InputError as error:
             computed.problems.update({view: error.problem for view in views if view not in computed.values})
-    return computed
 
 
 def _compute_view(analysis: Analysis, version: Version, family: Family, computed: Computed) -> None:

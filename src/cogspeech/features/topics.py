@@ -57,6 +57,8 @@ def _all_columns() -> tuple[Column, ...]:
 
 
 def _compute(analysis: Analysis, parameters: Parameters) -> np.ndarray:
+    if not analysis.parse.words:
+        return np.full(len(_all_columns()), np.nan)
     from spacy.lang.en.stop_words import STOP_WORDS
 
     vocabulary, weights = load_topics()

@@ -42,6 +42,8 @@ class FeatureTable(NamedTuple):
             raise CogspeechError(f"{output} cannot be written ({error}). Choose another place.") from None
 
     def _write_csv(self, path: Path) -> None:
+        import orjson  # it writes the shortest exact form of a number, ten times as fast as `str`
+
         with path.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
             csv.writer(file, lineterminator="\n").writerow(
                 ["file", *(name for names, _ in self.blocks for name in names)]
@@ -49,11 +51,9 @@ class FeatureTable(NamedTuple):
             first_cell = csv.writer(file, lineterminator="")
             for row, name in enumerate(self.files):
                 first_cell.writerow([str(as_text(name)).replace("\r", " ").replace("\n", " ")])
-                numbers = (
-                    values[row].tolist() if values.dtype == np.float64 else values[row] for _, values in self.blocks
-                )
-                cells = "".join(f",{','.join(map(str, block))}" for block in numbers)
-                file.write(f"{cells},".replace("nan", "").replace(".0,", ",")[:-1] + "\n")
+                arrays = (orjson.dumps(values[row], option=orjson.OPT_SERIALIZE_NUMPY) for _, values in self.blocks)
+                cells = "".join(f",{array[1:-1].decode()}" for array in arrays)
+                file.write(f"{cells},".replace("null", "").replace(".0,", ",")[:-1] + "\n")
 
     def _write_parquet(self, path: Path) -> None:
         import pyarrow as pa

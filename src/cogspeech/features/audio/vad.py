@@ -1,13 +1,10 @@
 """Finding speech with the Silero voice-activity model (MIT licence, Silero Team)."""
 
-from functools import cache
-from typing import Any
-
 import numpy as np
 
-from cogspeech.core.files import shipped
 from cogspeech.corpus.audio import RATE
 from cogspeech.features.audio import spans
+from cogspeech.features.audio.onnx_models import load_model
 
 MODEL = "silero_vad.onnx"
 FRAME = 512  # samples to a decision
@@ -66,16 +63,6 @@ def speech_probabilities(signal: np.ndarray, samples: int | None = None) -> np.n
         block = np.pad(block, (before, (CONTEXT - before - len(block)) % FRAME))
         frames = np.lib.stride_tricks.sliding_window_view(block, CONTEXT + FRAME)[::FRAME]
         inputs = {"input": np.ascontiguousarray(frames, np.float32), "h": hidden, "c": cell}
-        probability, hidden, cell = _model().run(["speech_probs", "hn", "cn"], inputs)
+        probability, hidden, cell = load_model(MODEL).run(["speech_probs", "hn", "cn"], inputs)
         found.append(probability.ravel())
     return np.concatenate(found)
-
-
-@cache
-def _model() -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(str(shipped("data", MODEL)), options, providers=["CPUExecutionProvider"])

@@ -1,12 +1,9 @@
 """Vectors that stand for a voice, from the speaker encoder of Resemblyzer (Apache-2.0, Resemble AI)."""
 
-from functools import cache
-from typing import Any
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cogspeech.core.files import shipped
+from cogspeech.features.audio.onnx_models import load_model
 
 MODEL = "voice_encoder.onnx"
 FRAME, HOP = 400, 160  # samples; the encoder's 25 ms every 10 ms
@@ -43,7 +40,7 @@ def voiceprints(signal: np.ndarray, frames: np.ndarray) -> np.ndarray:
         power[:, :2] = 0  # rumble and a recorder's offset, below any voice
         windows = _without_noise(power[places])
         windows *= (level / np.maximum(windows.sum(axis=2).mean(axis=0), 1e-12))[:, None]
-        found.append(_model().run(None, {"power": windows})[0])
+        found.append(load_model(MODEL).run(None, {"power": windows})[0])
     return unit(np.concatenate(found))
 
 
@@ -56,13 +53,3 @@ def _without_noise(windows: np.ndarray) -> np.ndarray:
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-
-
-@cache
-def _model() -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(str(shipped("data", MODEL)), options, providers=["CPUExecutionProvider"])

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from functools import cache, cached_property, lru_cache
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cache, cached_property
 from hashlib import blake2b
 from itertools import chain
 
@@ -14,10 +14,19 @@ from cogspeech.features.text.tables import CACHED_WORDS, load_table
 _BUCKET_BITS = 17
 
 
-@lru_cache(maxsize=CACHED_WORDS)
-def _code(value: Hashable) -> int:
-    """A hash that is the same in every process. Give it no bool, which the cache may take for 0 or 1."""
-    return int.from_bytes(blake2b(str(value).encode(errors="replace"), digest_size=8).digest(), "little")
+class _Codes(dict[Hashable, bytes]):
+    """64-bit hashes that are the same in every process. Give it no bool, which it may take for 0 or 1."""
+
+    def __missing__(self, value: Hashable) -> bytes:
+        if len(self) >= CACHED_WORDS:
+            self.clear()
+        return self.setdefault(value, blake2b(str(value).encode(errors="replace"), digest_size=8).digest())
+
+    def of(self, values: Iterable[Hashable]) -> np.ndarray:
+        return np.frombuffer(b"".join(map(self.__getitem__, values)), "<u8")
+
+
+_CODES = _Codes()
 
 
 class Templates:
@@ -36,17 +45,21 @@ class Templates:
         self.names = [*attributes, *combinations.split()]
 
     @cached_property
-    def _multipliers(self) -> np.ndarray:
-        multipliers = np.zeros((len(self.attributes), len(self.names)), dtype=np.uint64)
-        for column, name in enumerate(self.names):
-            for attribute in name.split("+"):
-                multipliers[self.attributes.index(attribute), column] = _code(f"{name} {attribute}") | 1
-        return multipliers
+    def _terms(self) -> tuple[np.ndarray, np.ndarray]:
+        """A key is a sum of terms. Their attributes and multipliers, as [term, key]; unused terms multiply by 0."""
+        groups = [name.split("+") for name in self.names]
+        places = np.zeros((max(map(len, groups)), len(groups)), dtype=np.intp)
+        multipliers = np.zeros(places.shape, dtype=np.uint64)
+        for column, (name, group) in enumerate(zip(self.names, groups, strict=True)):
+            places[: len(group), column] = list(map(self.attributes.index, group))
+            multipliers[: len(group), column] = _CODES.of(f"{name} {attribute}" for attribute in group) | 1
+        return places, multipliers
 
     def keys(self, items: Sequence[Sequence[Hashable]]) -> np.ndarray:
         """A row of 64-bit keys for each item."""
-        codes = np.fromiter(map(_code, chain.from_iterable(items)), dtype=np.uint64)
-        return codes.reshape(len(items), len(self.attributes)) @ self._multipliers
+        places, multipliers = self._terms
+        codes = _CODES.of(chain.from_iterable(items)).reshape(len(items), len(self.attributes))
+        return (codes.take(places, axis=1) * multipliers).sum(axis=1)
 
 
 class LinearModel:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import re
 import sys
 import unicodedata
@@ -10,15 +11,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from cogspeech.core.process import OWN_PROCESS
 from cogspeech.core.records import Transcript
 from cogspeech.core.resources import Resource, from_conda_forge
 
+if TYPE_CHECKING:
+    from cogspeech.features.text.pipeline import Pipeline
+
 REVISION = 1
+VECTOR_WIDTH = 300
 LONGEST_PASSAGE = 10_000  # characters; a longer turn is parsed in pieces, so that memory stays bounded
+_OBJECTS_PER_COLLECTION = 100_000
 _PLAIN_MARKS = str.maketrans({"’": "'", "‘": "'", "ʼ": "'", "“": '"', "”": '"'})
 _UP_TO_LAST_SENTENCE_END = re.compile(r""".*[.?!]["')]* """)
 SPACY_MODEL = Resource(
@@ -106,42 +114,48 @@ class Passage(NamedTuple):
 
 def word_vectors(words: Sequence[str]) -> np.ndarray:
     """The model's static vectors: a float32 row of 300 for each word as it is spelt, zeros where there is none."""
-    from cogspeech.features.text.pipeline import load_pipeline
-
-    return load_pipeline().vectors(words)
+    return _pipeline().vectors(words) if words else np.zeros((0, VECTOR_WIDTH), np.float32)
 
 
 def parse_batch(transcripts: Sequence[Transcript]) -> list[Parse]:
     """Parse the participant's clean text. A coded utterance is one sentence; spaCy splits any other turn."""
-    from cogspeech.features.text.pipeline import load_pipeline
-
     passages = [_passages(transcript) for transcript in transcripts]
-    if not any(passages):
+    if not any(char.isalpha() for own in passages for passage in own for char in passage.text):
         return [Parse([]) for _ in transcripts]
-    return [Parse(sentences) for sentences in load_pipeline().parse(passages)]
+    return [Parse(sentences) for sentences in _pipeline().parse(passages)]
 
 
 def prepare_process() -> None:
     """Load the model in a process that is all ours, such as a command or a worker. The values do not change.
 
-    spaCy imports torch when it can, which takes longer than loading the model, and the garbage collector would walk
-    through spaCy's objects again and again. Preventing both affects the whole process, so a notebook is spared it.
+    spaCy imports torch and its own command line, which take longer than loading the model, and the garbage collector
+    would walk through spaCy's objects and our tokens again and again. Preventing that affects the whole process, so a
+    notebook is spared it.
     """
     from cogspeech.features.text.pipeline import load_pipeline
 
     if load_pipeline.cache_info().currsize:
         return
-    hides_torch = "torch" not in sys.modules
-    if hides_torch:
-        sys.modules["torch"] = None  # type: ignore[assignment]
+    unused: dict[str, Any] = {"torch": None, "spacy.cli.info": SimpleNamespace(info=None)}
+    hidden = {name: stand_in for name, stand_in in unused.items() if name not in sys.modules}
+    sys.modules.update(hidden)
     gc.disable()
     try:
         load_pipeline()
     finally:
         gc.freeze()
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         gc.enable()
-        if hides_torch:
-            del sys.modules["torch"]
+        for name in hidden:
+            del sys.modules[name]
+
+
+def _pipeline() -> Pipeline:
+    from cogspeech.features.text.pipeline import load_pipeline
+
+    if OWN_PROCESS in os.environ:
+        prepare_process()
+    return load_pipeline()
 
 
 def _passages(transcript: Transcript) -> list[Passage]:

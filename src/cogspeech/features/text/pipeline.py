@@ -1,20 +1,17 @@
 """spaCy's tagger, parser and lemmatiser, run so that they give the stock result in a fraction of the time.
 
-The encoder multiplies with numpy's BLAS, in batches that fit the processor's cache. Named entities are not found. The
-rules that set lemmas and universal tags run once for each word form, not once for each token.
-
-BLAS rounds a row by its place in the matrix, which can tip a close decision, so transcripts never share a batch of the
-encoder. The parser needs wide batches to be quick, and keeps spaCy's own BLIS, which rounds all rows alike.
+Named entities are not found, and the networks run as `network` describes. The rules that set lemmas and universal tags
+run once for each word form, not once for each token.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -23,12 +20,12 @@ from cogspeech.features.text.parse import SPACY_MODEL, Passage, Token
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-ENCODER_BATCH = 1_500  # tokens
-PARSER_BATCH = 3_000
+BATCH = 1_500  # tokens that fit the processor's cache
 MEMO_SIZE = 200_000
 # The model's few rules that look at two tokens all start with one of these words, or with an expletive "there".
 PAIR_OPENERS = ("ai", "c'm", "gon", "got", "let", "y", "y'")
 
+T = TypeVar("T")
 Run = tuple[tuple[int, int, int], ...]  # hashes of text, tag and relation, for tokens that a rule may see together
 Form = tuple[str, str, str, str, str, str, bool, bool]  # the fields of a Token that do not depend on its place
 
@@ -43,16 +40,14 @@ class Pipeline:
 
     def __init__(self) -> None:
         import spacy
-        from thinc.api import NumpyOps, use_ops
+        from thinc.api import use_ops
+
+        from cogspeech.features.text.network import Network
 
         # The list of all strings takes longer to load than the rest, and only the labels in it are needed.
         with use_ops("numpy"):
             self._nlp = spacy.load(model_folder(), exclude=["ner", "senter", "strings"])
-        self._encoders = [self._nlp.get_pipe(name) for name in ("tok2vec", "tagger")]
-        self._parser = self._nlp.get_pipe("parser")
-        blas = NumpyOps(use_blis=False)
-        for layer in self._nlp.get_pipe("tok2vec").model.walk():
-            layer.ops = blas
+        self._network = Network(self._nlp)
         self._rules = [self._nlp.get_pipe(name) for name in ("attribute_ruler", "lemmatizer")]
         self._strings = self._nlp.vocab.strings
         for label in chain.from_iterable(self._nlp.pipe_labels.values()):
@@ -77,18 +72,14 @@ class Pipeline:
         parsed: list[list[list[Token]]] = [[] for _ in transcripts]
         owners = ((found, passage) for found, some in zip(parsed, transcripts, strict=True) for passage in some)
         with self._lock:
-            for docs in _batches(chain.from_iterable(map(self._encode, transcripts)), PARSER_BATCH):
-                self._parser.set_annotations(docs, self._parser.predict(docs))
+            pieces = (piece for some in transcripts for piece in _batches(map(self._tokenize, some), len))
+            for batch in _batches(pieces, lambda piece: sum(map(len, piece))):
+                self._network.annotate(batch)
+                docs = list(chain.from_iterable(batch))
                 for doc, forms in zip(docs, self._look_up(docs), strict=True):
                     sentences, passage = next(owners)
                     sentences += _sentences(passage, doc, forms)
         return parsed
-
-    def _encode(self, passages: Sequence[Passage]) -> Iterator[Doc]:
-        for docs in _batches(map(self._tokenize, passages), ENCODER_BATCH):
-            for encoder in self._encoders:
-                encoder.set_annotations(docs, encoder.predict(docs))
-            yield from docs
 
     def _tokenize(self, passage: Passage) -> Doc:
         doc = self._nlp.make_doc(passage.text)
@@ -145,12 +136,12 @@ def load_pipeline() -> Pipeline:
     return Pipeline()
 
 
-def _batches(docs: Iterable[Doc], tokens: int) -> Iterator[list[Doc]]:
+def _batches(items: Iterable[T], tokens: Callable[[T], int]) -> Iterator[list[T]]:
     batch, size = [], 0
-    for doc in docs:
-        batch.append(doc)
-        size += len(doc)
-        if size >= tokens:
+    for item in items:
+        batch.append(item)
+        size += tokens(item)
+        if size >= BATCH:
             yield batch
             batch, size = [], 0
     if batch:
