@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from cogspeech.core import resources
 from cogspeech.features.text import parse, pipeline
 from cogspeech.features.text.parse import parse_batch, word_vectors
 from tests.features.helpers import transcript, utterance
