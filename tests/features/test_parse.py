@@ -120,6 +120,7 @@ def test_an_installed_model_is_used_only_if_its_version_is_right(monkeypatch, tm
     (tmp_path / "en_core_web_md-3.7.1").mkdir()
     assert pipeline.model_folder().name == downloaded.name
     (tmp_path / "en_core_web_md-3.8.0").mkdir()
+    (tmp_path / "en_core_web_md-3.8.0" / "config.cfg").touch()
     assert pipeline.model_folder() == tmp_path / "en_core_web_md-3.8.0"
 
 
