@@ -25,10 +25,9 @@ from cogspeech.steps.feature_table import FeatureTable
 from cogspeech.steps.messages import report_notes, report_problems
 from cogspeech.steps.workers import CRASH, Processes, batched, cores, progress, run_batches
 
-BYTES_PER_BATCH = (
-    20_000,
-    150_000,
-)  # of transcripts: too few to repay a second process, and enough to parse at full speed
+# Of transcripts: too few to repay a second process, and enough to parse at full speed.
+BYTES_PER_BATCH = 20_000, 150_000
+BATCHES_PER_WORKER = 16  # so that all finish at about the same time
 
 
 class Extracted(NamedTuple):
@@ -65,7 +64,7 @@ def extract(
 
     workers = workers or cores()
     sizes = {file: Path(file).stat().st_size if Path(file).is_file() else 0 for file in files}
-    budget = np.clip(sum(sizes[file] for file in texts) / (4 * workers), *BYTES_PER_BATCH)
+    budget = np.clip(sum(sizes[file] for file in texts) / (BATCHES_PER_WORKER * workers), *BYTES_PER_BATCH)
     batches = [
         *([file] for file in sorted(sounds, key=sizes.__getitem__, reverse=True)),
         *batched(texts, sizes.__getitem__, budget),

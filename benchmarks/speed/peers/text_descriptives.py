@@ -1,0 +1,18 @@
+"""TextDescriptives over a folder of texts: FOLDER MODEL OUTPUT. Its `quality` component fails on this spaCy."""
+
+import sys
+from pathlib import Path
+
+import spacy
+import textdescriptives
+
+METRICS = "descriptive_stats readability dependency_distance pos_proportions coherence information_theory"
+
+if __name__ == "__main__":
+    folder, model, output = sys.argv[1:]
+    nlp = spacy.load(model, exclude=["ner", "senter"])
+    for name in METRICS.split():
+        nlp.add_pipe(f"textdescriptives/{name}")
+    texts = (path.read_text(encoding="utf-8") for path in sorted(Path(folder).iterdir()))
+    docs = nlp.pipe(texts, n_process=2, batch_size=32)
+    textdescriptives.extract_df(docs, include_text=False).to_csv(output)
