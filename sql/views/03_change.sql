@@ -108,7 +108,7 @@ WITH paired AS (
     FROM (FROM internal.scores WHERE superseded_at IS NULL AND status = 'scored') s
     JOIN internal.models m USING (model_id)
     JOIN visits v USING (visit_id)
-    LEFT JOIN internal.model_visits t USING (model_id, visit_id)
+    LEFT JOIN (SELECT model_id, visit_id FROM internal.model_visits) t USING (model_id, visit_id)
 ),
 ranked AS (
     SELECT *,

@@ -80,7 +80,7 @@ class Plot:
         self._marks.append(_element("circle", _element("title", title) if title else "", kind, cx=cx, cy=cy, r=radius))
 
     def diamond(self, x: float, y: float, title: str) -> None:
-        path = "M{:.1f},{:.1f}m0,-6l6,6l-6,6l-6,-6z".format(*self._at(x, y))
+        path = "M{:.1f},{:.1f}m0,-7l7,7l-7,7l-7,-7z".format(*self._at(x, y))
         self._marks.append(_element("path", _element("title", title), "clinic", d=path))
 
     def text(self, x: float, y: float, text: str, kind: str = "") -> None:

@@ -1,5 +1,6 @@
 """Plain words for features, flags and metrics."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -27,6 +28,19 @@ FLAGS = {
     "unusual_speech": "speech unlike the training visits",
     "narrow_recording": "telephone-band recording, not used",
 }
+FAMILIES = {
+    "earlier": "Earlier",
+    "syntactic": "Grammar:",
+    "semantic": "Word meaning:",
+    "psycholinguistic": "Word choice:",
+    "information_units": "Picture content:",
+    "spatial": "Parts of the picture:",
+    "discourse": "Discourse:",
+    "coherence": "Coherence:",
+    "bert": "Wording:",
+} | dict.fromkeys(("mfcc", "egemaps", "compare16", "emobase", "is09", "is10", "is11", "is12", "is13"), "Voice:")
+ACRONYMS = re.compile(r"\b(mfcc|mmse|mattr|mtld|f0|sd)(?![a-z])")
+WHEN_NULL = re.compile(r" (Null|NULL) .*")
 LABELS = {key: feature.label for key, feature in KEY_FEATURES.items()} | {
     ("sample", "word_count"): "Words in the transcript",
     ("sample", "speech_s"): "Seconds of speech",
@@ -70,15 +84,19 @@ def feature_meanings(database: Database, columns: Iterable[str]) -> dict[str, Me
     several_tasks = len({name.task for name in names.values()} - {""}) > 1
     meanings = {}
     for column, name in names.items():
-        label = LABELS.get((name.family, name.feature)) or spaced(name.feature)
-        if name.family == "earlier" and (name.family, name.feature) not in LABELS:
-            label = f"Earlier {name.feature.replace('_', ' ').replace('mmse', 'MMSE')}"
+        label = LABELS.get((name.family, name.feature)) or _label(name.family, name.feature)
         if name.earlier:
             label += ", at earlier visits"
         if several_tasks and name.task:
             label += f" ({name.task.replace('_', ' ')})"
-        meanings[column] = Meaning(label, *catalogue.get((name.family, name.feature), ("", "")))
+        description, unit = catalogue.get((name.family, name.feature), ("", ""))
+        meanings[column] = Meaning(label, WHEN_NULL.sub("", description).replace("_", " "), unit)
     return meanings
+
+
+def _label(family: str, feature: str) -> str:
+    words = ACRONYMS.sub(lambda found: found[0].upper(), feature.replace("_", " "))
+    return f"{FAMILIES[family]} {words}" if family in FAMILIES else spaced(words)
 
 
 def spaced(name: str) -> str:
@@ -98,12 +116,12 @@ def ranked(findings: Sequence[Finding]) -> list[Finding]:
 def drift_sentence(database: Database, model_id: str, findings: Sequence[Finding]) -> str:
     named = ranked(findings)[:NAMED_IN_A_SENTENCE]
     meanings = feature_meanings(database, [finding.feature for finding in named])
-    moved = [f"{meanings[own.feature].label.lower()} is {'higher' if own.shift > 0 else 'lower'}" for own in named]
+    moved = [f"{meanings[own.feature].label} ({'higher' if own.shift > 0 else 'lower'})" for own in named]
     if rest := len(findings) - len(named):
-        moved.append(f"and {rest} more feature{'s' * (rest > 1)} moved")
+        moved.append(f"and {rest} more feature{'s' * (rest > 1)}")
     count, first = max(finding.n for finding in findings), findings[0].first_date
     which = f"The {count} visits from {first} on" if first else f"The latest {count} visits"
     return (
-        f"{which} differ from those that {model_id} learned from: {', '.join(moved)}. "
-        "Check for a new microphone, site or transcriber."
+        f"{which} differ from those that {model_id} learned from. What moved: {', '.join(moved)}. "
+        "The cause may be a new microphone, site or transcriber, or a real change in the participants."
     )

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from cogspeech.core.errors import UsageError
 from cogspeech.reports import paths
+from cogspeech.reports.model import add_model
 from cogspeech.reports.night import Night
 from cogspeech.reports.pages import Pages
 from cogspeech.steps.nights import read_nights
@@ -21,15 +22,13 @@ def nightly_reports(session: Session) -> None:
     """The night's page, the promoted models' and those of the participants whom it lists."""
     tonight = {"ended": f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}", "outcome": "done", "counts": session.counts}
     pages = _pages(session)
-    night = _night(session, pages, session.store.now, models_too=session.store.changed)
+    night = _night(session, pages, session.store.now)
     night.add_to(pages, [*read_nights(session.workspace), tonight], tonight=True)
     session.after_publish.append(lambda: _write_or_warn(pages))
 
 
 def model_report(session: Session, model_id: str) -> None:
     """One model's page."""
-    from cogspeech.reports.model import add_model
-
     pages = _pages(session)
     add_model(pages, session.store, find_model(session.store, model_id).model_id)
     session.after_publish.append(lambda: _write_or_warn(pages))
@@ -42,7 +41,7 @@ def report(session: Session, participant: str | None = None) -> Table:
         since = store.value(
             "SELECT DISTINCT known_at + INTERVAL 1 MICROSECOND FROM internal.predictions ORDER BY 1 DESC OFFSET 1"
         )
-        night = _night(session, pages, since or datetime.min, models_too=True)
+        night = _night(session, pages, since or datetime.min)
         night.add_to(pages, read_nights(session.workspace), tonight=False)
     elif store.value("SELECT count(*) FROM visits WHERE participant_id = ?", [participant]):
         _add_participants(session, pages, [participant])
@@ -62,14 +61,11 @@ def _pages(session: Session) -> Pages:
     return Pages(session.workspace, session.settings)
 
 
-def _night(session: Session, pages: Pages, since: datetime, models_too: bool) -> Night:
-    """Gather the night, and render the pages that it links to. A model's missing page is always rendered."""
+def _night(session: Session, pages: Pages, since: datetime) -> Night:
+    """Gather the night, and render the pages that it links to."""
     store, workspace = session.store, session.workspace
     for record in promoted_models(store).values():
-        if models_too or not paths.model_page(workspace, record.model_id).exists():
-            from cogspeech.reports.model import add_model
-
-            add_model(pages, store, record.model_id)
+        add_model(pages, store, record.model_id)
     night, outdated = Night(store, since), _outdated(session)
     pages.outdated = {paths.participant_page(workspace, participant) for participant in outdated}
     _add_participants(session, pages, list(dict.fromkeys(night.participants + outdated))[:MAX_PARTICIPANTS])

@@ -15,7 +15,7 @@ class KeyFeature(NamedTuple):
 
 
 KEY_FEATURES = {
-    ("information_units", "unit_share"): KeyFeature("Share of the picture described", LOWER),
+    ("information_units", "unit_share"): KeyFeature("Share of picture named", LOWER),
     ("information_units", "keyword_rate"): KeyFeature("Picture keywords per word", LOWER),
     ("fluency", "correct_count"): KeyFeature("Correct responses", LOWER),
     ("fluency", "switch_count"): KeyFeature("Switches between clusters", LOWER),

@@ -1,0 +1,143 @@
+import shutil
+
+import pytest
+
+from cogspeech.core.errors import UsageError
+from cogspeech.corpus.synthetic import add_visits
+from cogspeech.reports import paths
+from cogspeech.reports.night import LISTED
+from cogspeech.steps.report import model_report
+from cogspeech.steps.request import Request
+from cogspeech.steps.session import open_session
+from cogspeech.steps.train import train
+from tests.reports.nights import night, page, table_after, tiles, words
+from tests.study import STORY
+
+
+def written(study):
+    return {path: path.read_bytes() for path in study.cohort.workspace.reports.rglob("*") if path.is_file()}
+
+
+def test_the_nights_counts_add_up_and_it_links_only_to_pages_that_exist(trained):
+    workspace = trained.cohort.workspace
+    shutil.rmtree(workspace.reports, ignore_errors=True)
+    add_visits(trained.files, people=3, audio=False)
+    trained.write("short.txt", "a boy.")
+    trained.write("empty.txt", "")
+    rows = ["brief,2024-01-01,short.txt,20", "silent,2024-01-01,,21", "broken,2024-01-01,empty.txt,22"]
+    more = trained.table("more.csv", "participant_id,visit_date,transcript,mmse", *rows)
+    labels = trained.table("labels.csv", "participant_id,label_date,mmse", "SYN004,2030-01-01,12")
+    trained.cohort.ingest(more, labels)
+    night(trained)
+
+    soup = page(paths.night_page(workspace))
+    assert (tiles(soup)["Scored"], tiles(soup)["To mend"]) == ("3", "1")
+    assert "empty.txt" in table_after(soup, "What needs mending")[0][1]
+    assert [row[1:] for row in table_after(soup, "Reconciliation")] == [
+        ["48", "1", "0", "49"],
+        ["3", "0", "0", "3"],
+        ["0", "1", "0", "1"],
+        ["0", "0", "0", "0"],
+        ["51", "2", "0", "53"],
+    ]
+    assert "1 clinical row that no visit takes: SYN004 (2030-01-01)" in words(soup)
+    assert "too short" in words(page(paths.participant_page(workspace, "brief")))
+    assert len(written(trained)) == 1 + 2 + 5
+    links = [path.parent / link["href"] for path in written(trained) for link in page(path).select("a")]
+    assert links and all(link.is_file() for link in links)
+    assert all(b"not diagnosis" in text and b"synthetic" not in text for text in written(trained).values())
+
+
+def test_a_failed_night_leaves_the_pages_as_they_were(trained):
+    before = written(trained)
+    add_visits(trained.files, people=2, audio=False)
+    with pytest.raises(ZeroDivisionError):
+        night(trained, before_publishing=lambda: 1 / 0)
+    assert written(trained) == before
+
+
+def test_a_page_that_cannot_be_written_does_not_fail_the_night(trained):
+    shutil.rmtree(trained.cohort.workspace.reports, ignore_errors=True)
+    trained.cohort.workspace.reports.write_text("a file in the folder's place")
+    add_visits(trained.files, people=1, audio=False)
+    night(trained)
+    assert trained.value("SELECT count(*) FROM predictions") == 49
+
+
+def test_late_labels_and_moved_visits_reach_the_pages_that_exist(trained):
+    workspace = trained.cohort.workspace
+    add_visits(trained.files, people=2, audio=False)
+    night(trained)
+    assert table_after(page(paths.night_page(workspace)), "What arrived")[0] == ["Visits", "2", "0", "0"]
+
+    def correct(rows):
+        rows[-2]["mmse"] = "13"
+        for row in rows:
+            row["participant_id"] = row["participant_id"].replace("SYN002", "renamed")
+
+    trained.edit_manifest(correct)
+    trained.cohort.ingest()  # by hand, between two nights
+    night(trained)
+    assert tiles(page(paths.participant_page(workspace, "SYN001")))["Clinic MMSE"] == "13"
+    assert not paths.participant_page(workspace, "SYN002").exists()
+    predicted = trained.value("SELECT arg_max(mmse, visit_date) FROM predictions WHERE participant_id = 'SYN001'")
+    model = page(paths.model_page(workspace, "mmse-default-1"))
+    assert sum(int(row[1]) for row in table_after(model, "Real error")) == 3  # with the two renamed visits
+    assert tiles(page(paths.participant_page(workspace, "SYN001")))["Predicted MMSE"] == f"{predicted:.1f}"
+
+
+def test_report_lists_a_bounded_number_of_pages_that_say_synthetic(trained):
+    trained.configure("study", synthetic=True)
+    listed = trained.cohort.report()
+    assert listed["page"][:4].tolist() == ["night", "model", "model", "participant"]
+    workspace = trained.cohort.workspace
+    soup = page(paths.night_page(workspace))
+    assert len(table_after(soup, "What was scored")) == LISTED and f"The first {LISTED} of 48" in words(soup)
+    assert all(b"synthetic data" in content for content in written(trained).values())
+
+    ad = page(paths.model_page(workspace, "ad-default-1"))
+    auc, visits = trained.rows("SELECT cv_score, n_visits FROM models WHERE target = 'ad'")[0]
+    assert tiles(ad)["AUC"] == f"{auc:.2f}"
+    assert sum(int(cell) for row in table_after(ad, "Errors") for cell in row[1:]) == visits
+    curve = ad.select_one("[aria-label='ROC curve'] .line")["points"]
+    x, y = zip(*(map(float, point.split(",")) for point in curve.split()), strict=True)
+    area = sum((x[n + 1] - x[n]) * (2 * y[0] - y[n] - y[n + 1]) / 2 for n in range(len(x) - 1))
+    assert area / (x[-1] - x[0]) / (y[0] - y[-1]) == pytest.approx(auc, abs=0.005)
+
+    with pytest.raises(UsageError, match="no participant 'syn001'"):
+        trained.cohort.report("syn001")
+
+
+def test_stage_history_and_imported_models_have_pages(trained, study):
+    with open_session(trained.cohort.workspace, "train") as session:
+        train(session, "stage", "trajectory", Request())
+        model_report(session, session.trained[0])
+    assert "called mild" in words(page(paths.model_page(trained.cohort.workspace, "stage-trajectory-1")))
+    trained.cohort.score()
+    trained.cohort.report("SYN002")
+    assert "What drove the stage" in words(page(paths.participant_page(trained.cohort.workspace, "SYN002")))
+
+    trained.cohort.export_model("ad-default-1", file := trained.files / "model.zip")
+    study.cohort.import_model(file)
+    study.write("story.txt", STORY)
+    study.cohort.ingest(study.table("visits.csv", "participant_id,visit_number,transcript", "a,1,story.txt"))
+    night(study)
+    [model] = study.cohort.workspace.reports.glob("models/*")
+    assert "training visits are not in this workspace" in words(page(model))
+    assert "Probability of AD" in tiles(page(paths.participant_page(study.cohort.workspace, "a")))
+
+
+@pytest.fixture
+def study(tmp_path_factory, scheduler):
+    """An empty workspace in a folder of its own, so that it can stand beside `trained`."""
+    from tests.study import Study
+
+    return Study(tmp_path_factory.mktemp("study"), scheduler)
+
+
+def test_a_workspace_with_no_model_or_no_visit_has_its_pages(study):
+    assert study.cohort.report()["page"].tolist() == ["night"]
+    study.cohort.ingest(study.table("visits.csv", "participant_id,visit_date,mmse", "a,2020-01-01,0", "b,2020-01-01,"))
+    for participant in "ab":
+        study.cohort.report(participant)
+        assert "No visit has been scored" in words(page(paths.participant_page(study.cohort.workspace, participant)))
