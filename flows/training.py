@@ -5,6 +5,7 @@ from datetime import date, datetime
 from prefect import flow
 
 from cogspeech.flows.context import in_session, step
+from cogspeech.steps.report import model_report
 from cogspeech.steps.request import Request
 from cogspeech.steps.session import Session
 from cogspeech.steps.train import retrain, train
@@ -19,13 +20,16 @@ def training_flow(
     covariates: tuple[str, ...] = (),
     as_of: datetime | None = None,
     visits_before: date | None = None,
+    tasks: tuple[str, ...] = (),
+    transfer_from: str | None = None,
     repeat_promoted: bool = False,
 ) -> None:
     """Train from a point-in-time dataset; with `repeat_promoted`, train the promoted models' recipes again."""
-    request = Request(tuple(views), tuple(covariates), as_of, visits_before)
+    request = Request(tuple(views), tuple(covariates), as_of, visits_before, tuple(tasks), transfer_from)
 
     def work(session: Session) -> None:
         step("train", lambda: retrain(session) if repeat_promoted else train(session, target, recipe, request))
+        step("report", lambda: [model_report(session, model_id) for model_id in session.trained])
         step("publish", session.publish)
 
     in_session(workspace, "train", work)

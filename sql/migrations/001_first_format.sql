@@ -84,7 +84,8 @@ CREATE TABLE internal.failures (
 CREATE TABLE internal.models (
     model_id VARCHAR, target VARCHAR, recipe VARCHAR, views VARCHAR[], tasks VARCHAR[], covariates VARCHAR[],
     text_covariates VARCHAR[], history BOOLEAN, seed BIGINT, as_of TIMESTAMP, visits_before DATE, dataset_hash VARCHAR,
-    n_visits INTEGER, n_participants INTEGER, asked_views VARCHAR[], retired VARCHAR, known_at TIMESTAMP
+    n_visits INTEGER, n_participants INTEGER, asked_views VARCHAR[], retired VARCHAR,
+    asked_tasks VARCHAR[], transfer_from VARCHAR, known_at TIMESTAMP
 );
 CREATE TABLE internal.model_visits (
     model_id VARCHAR, visit_id VARCHAR, participant_id VARCHAR, fold INTEGER,

@@ -174,3 +174,34 @@ def test_compare_stores_recipes_and_controls(trained):
     )
     assert trained.value("SELECT count(*) FROM evaluations WHERE run_id = 'compare-1' AND low <= high") == len(scores)
     assert trained.value("SELECT count(*) FROM evaluation_details WHERE run_id = 'compare-1' AND kind = 'subgroup'") > 0
+
+
+def test_a_network_reads_its_words_through_feast_and_stores_its_attention(trained):
+    pytest.importorskip("torch")
+    trained.configure("training", folds=3)
+    [model_id] = trained.cohort.train("ad", "kong_bigru")["model_id"]
+    trained.cohort.promote(model_id)
+    assert list(trained.cohort.score()["status"].unique()) == ["scored"]
+    summary, units = trained.cohort.attention(model_id)
+    assert (summary["visits"][0], len(units)) == (48, 20)
+    assert summary["keyword_top"][0] + summary["nonkeyword_top"][0] == summary["utterances"][0]
+
+
+def test_a_projection_from_another_workspace_scores_only_the_picture_task(trained, tmp_path):
+    lender = trained.copy_to(tmp_path / "lender")
+    trained.configure("training", folds=3)
+    animals = [trained.write(f"{n}.txt", "dog cat lion " * n + "whale") for n in range(1, 6)]
+    visits = [
+        *trained.rows("SELECT DISTINCT ON (participant_id) participant_id, visit_date::VARCHAR FROM visits LIMIT 4"),
+        ("N", "2026-01-01"),
+    ]
+    rows = [f"{person},{day},category_fluency,{file}" for (person, day), file in zip(visits, animals, strict=True)]
+    trained.cohort.ingest(trained.table("fluency.csv", "participant_id,visit_date,task,transcript", *rows))
+    [model_id] = trained.cohort.train("mmse", "pou_prom_gcca", transfer_from=lender.root)["model_id"]
+    trained.cohort.promote(model_id)
+    trained.cohort.score()
+    assert trained.rows(
+        "SELECT participant_id, reason FROM model_scores WHERE model_id = ? AND value IS NULL", model_id
+    ) == [("N", "The model scores from the task cookie_theft, not category_fluency.")]
+    with pytest.raises(CogspeechError, match="names this workspace"):
+        trained.cohort.train("mmse", "pou_prom_gcca", transfer_from=trained.root)

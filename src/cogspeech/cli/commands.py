@@ -28,6 +28,7 @@ def demo(options: Namespace) -> None:
     print_frame(predictions.drop(columns="visit_id").round({"mmse": 1, "mmse_low": 1, "mmse_high": 1}))
     program = sys.argv[0] if sys.argv[0].startswith(".venv") else "cogspeech"
     call = f"  {program} -w {shlex.quote(os.path.relpath(cohort.workspace.root))}"
+    print(f"\nOpen the report: {cohort.workspace.reports / 'night.html'}")
     print(f"\nTry next:\n{call} status")
     print(f'{call} sql "SELECT * FROM predictions ORDER BY visit_date DESC LIMIT 5"')
     print(f"{call} compare --target ad")
@@ -57,6 +58,8 @@ def features(options: Namespace) -> list[Problem]:
 def _dataset(options: Namespace) -> dict[str, Any]:
     return {
         "views": options.view,
+        "tasks": options.task,
+        "transfer_from": options.transfer_from,
         "covariates": options.covariate,
         "as_of": options.as_of,
         "visits_before": options.visits_before,
@@ -81,6 +84,14 @@ def compare(options: Namespace) -> list[Problem]:
     print_comparison(cohort, cohort.compare(options.target, options.recipe, **_dataset(options), **extras))
     _say_if_synthetic(cohort)
     return cohort.problems
+
+
+def attention(options: Namespace) -> None:
+    cohort = Cohort(options.workspace)
+    for frame in cohort.attention(options.model, options.task):
+        print_frame(frame)
+        print()
+    _say_if_synthetic(cohort)
 
 
 def promote(options: Namespace) -> None:

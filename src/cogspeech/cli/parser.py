@@ -28,6 +28,10 @@ def _repeated(parser: ArgumentParser, option: str, text: str, metavar: str = "NA
 
 def _dataset_options(parser: ArgumentParser) -> None:
     _repeated(parser, "--view", "a feature view to learn from, in place of the recipe's", "NAME[@VERSION]")
+    _repeated(parser, "--task", "a task to learn from, in place of the recipe's")
+    parser.add_argument(
+        "--transfer-from", metavar="DIR", help="the workspace on which pou_prom_gcca learns its projection"
+    )
     _repeated(parser, "--covariate", "a measure to learn from as well")
     parser.add_argument(
         "--as-of", metavar="TIME", help="use only what the store knew then (ISO; UTC unless it has a zone)"
@@ -78,6 +82,10 @@ def build_parser() -> ArgumentParser:
     splits.add_argument("--leave-site-out", action="store_true", help="test on each site in turn")
     compare.add_argument("--ablation", action="store_true", help="also leave out each feature group")
     compare.add_argument("--learning-curve", action="store_true", help="also train on parts of the cohort")
+
+    attention = command("attention", "test a network's attention against the keywords of the picture")
+    attention.add_argument("model", metavar="MODEL")
+    attention.add_argument("--task", default="cookie_theft", metavar="NAME")
 
     command("promote", "make a model the one that scores its target").add_argument("model", metavar="MODEL")
     command("score", "score the visits that are new or changed")

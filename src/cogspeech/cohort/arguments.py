@@ -1,12 +1,52 @@
-"""Arguments that may be one value or several."""
+"""The arguments that several methods take."""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict
+
+if TYPE_CHECKING:
+    from cogspeech.steps.request import Request
 
 Names = str | Iterable[str]
 Paths = str | Path | Iterable[str | Path]
 
 
+class DatasetOptions(TypedDict, total=False):
+    """Which visits and inputs to learn from."""
+
+    views: Names  # NAME or NAME@VERSION, in place of the recipe's
+    tasks: Names  # in place of the recipe's
+    covariates: Names  # measures to learn from as well
+    as_of: str | date | None  # use only what the store knew then
+    visits_before: str | date | None
+    transfer_from: str | Path | None  # the workspace on which pou_prom_gcca learns its projection
+
+
 def listed(values: Names | Paths | None) -> tuple[str, ...]:
+    """One value or several, as several."""
     return (str(values),) if isinstance(values, str | os.PathLike) else tuple(map(str, values or ()))
+
+
+def request_of(
+    views: Names = (),
+    tasks: Names = (),
+    covariates: Names = (),
+    as_of: str | date | None = None,
+    visits_before: str | date | None = None,
+    transfer_from: str | Path | None = None,
+) -> Request:
+    from cogspeech.corpus.values import snake_case
+    from cogspeech.steps.request import Request, parse_date, parse_time
+
+    return Request(
+        tuple(view.lower() for view in listed(views)),
+        listed(covariates),
+        parse_time(as_of, "--as-of"),
+        parse_date(visits_before, "--visits-before"),
+        tuple(map(snake_case, listed(tasks))),
+        os.path.abspath(transfer_from) if transfer_from else None,
+    )

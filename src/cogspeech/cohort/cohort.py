@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, Unpack
 
-from cogspeech.cohort.arguments import Names, Paths, listed
+from cogspeech.cohort.arguments import DatasetOptions, Names, Paths, listed, request_of
 from cogspeech.core.errors import UsageError
 from cogspeech.core.workspace import Workspace
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from cogspeech.core.records import Problem
-    from cogspeech.steps.request import Request
     from cogspeech.steps.session import Session
     from cogspeech.store.database import Table
 
@@ -29,7 +28,7 @@ class Cohort:
     """The workspace in a folder.
 
     A method either publishes all its changes or raises `CogspeechError` and changes nothing.
-    Times with no zone are UTC.
+    Times with no zone are UTC. `dataset`, `train` and `compare` take the options of `DatasetOptions`.
 
     Attributes
     ----------
@@ -103,16 +102,12 @@ class Cohort:
     def dataset(
         self,
         recipe: str | None = None,
-        *,
-        views: Names = (),
-        covariates: Names = (),
-        as_of: str | date | None = None,
-        visits_before: str | date | None = None,
+        **options: Unpack[DatasetOptions],
     ) -> pd.DataFrame:
         """The dataset that `train` would be given: a row for each visit, with its features and labels."""
         from cogspeech.steps.request import build_dataset, checked_recipe
 
-        request = _request(views, covariates, as_of, visits_before)
+        request = request_of(**options)
         with self._session("dataset") as session:
             return build_dataset(session, [checked_recipe(recipe, None)], request).frame
 
@@ -120,17 +115,13 @@ class Cohort:
         self,
         target: str | None = None,
         recipe: str | None = None,
-        *,
-        views: Names = (),
-        covariates: Names = (),
-        as_of: str | date | None = None,
-        visits_before: str | date | None = None,
+        **options: Unpack[DatasetOptions],
     ) -> pd.DataFrame:
         """Train a model for ``ad``, ``mmse`` or ``stage``, by default for the first two, and return its scores."""
         from cogspeech.steps.request import checked_recipe, checked_target
         from cogspeech.store.models import summaries
 
-        request = _request(views, covariates, as_of, visits_before)
+        request = request_of(**options)
         checked_recipe(recipe, checked_target(target) if target else None)  # before Prefect takes seconds to start
         with self._flow("train") as session:
             from cogspeech.flows.training import training_flow
@@ -143,15 +134,12 @@ class Cohort:
         target: str | None = None,
         recipes: Names = (),
         *,
-        views: Names = (),
-        covariates: Names = (),
-        as_of: str | date | None = None,
-        visits_before: str | date | None = None,
         test_set: bool = False,
         backtest: str | date | None = None,
         leave_site_out: bool = False,
         ablation: bool = False,
         learning_curve: bool = False,
+        **options: Unpack[DatasetOptions],
     ) -> pd.DataFrame:
         """Evaluate recipes and controls on the same splits, and return a row for each recipe and metric.
 
@@ -167,9 +155,15 @@ class Cohort:
         protocol = Protocol(
             chosen[0] if chosen else "folds", parse_date(backtest, "--backtest"), ablation, learning_curve
         )
-        request = _request(views, covariates, as_of, visits_before)
+        request = request_of(**options)
         with self._session("compare") as session:
             return _frame(compare(session, target, listed(recipes), request, protocol))
+
+    def attention(self, model_id: str, task: str = "cookie_theft") -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Test a network's stored attention against the picture's keywords; return the test and each unit's part."""
+        from cogspeech.steps.attention import attention_against_keywords
+
+        return attention_against_keywords(self.workspace.require(), model_id, task)
 
     def promote(self, model_id: str) -> pd.DataFrame:
         """Make a model the one that scores its target, and return it beside the one that it replaces."""
@@ -263,12 +257,3 @@ def _frame(table: Table) -> pd.DataFrame:
     import pandas as pd
 
     return pd.DataFrame(table.rows, columns=table.columns)
-
-
-def _request(views: Names, covariates: Names, as_of: str | date | None, visits_before: str | date | None) -> Request:
-    from cogspeech.steps.request import Request, parse_date, parse_time
-
-    named = tuple(view.lower() for view in listed(views))
-    return Request(
-        named, listed(covariates), parse_time(as_of, "--as-of"), parse_date(visits_before, "--visits-before")
-    )

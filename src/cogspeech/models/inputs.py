@@ -13,6 +13,7 @@ from cogspeech.core.records import ENGLISH
 from cogspeech.core.settings.scoring import ScoringSettings
 from cogspeech.models.columns import AUDIO, LABEL_LISTS, TEXT, counts_words, is_predictor, matrix, modality, parse
 from cogspeech.models.history import history_columns
+from cogspeech.models.parts.paper_sets import main_task
 from cogspeech.models.recipe import KEYS, Recipe, Target
 from cogspeech.models.screening import Fault, SampleFacts
 
@@ -62,6 +63,7 @@ class Inputs:
     min_bandwidth_hz: float
     limits: ScoringSettings
     history: bool
+    main_task: str | None = None  # a visit is scored only if this task is usable
 
     @classmethod
     def learn(cls, recipe: Recipe, dataset: pd.DataFrame, labelled: np.ndarray, limits: ScoringSettings) -> Self:
@@ -106,7 +108,11 @@ class Inputs:
         present, _ = inputs._screen(dataset)
         seen = [source for source, rows in zip(sources, present.T, strict=True) if count(rows) >= MIN_PEOPLE_SEEN]
         # With no usable speech at all the sources stay, so that training is refused with the samples' own faults.
-        return replace(inputs, sources=seen if seen or recipe.history else sources)
+        inputs = replace(inputs, sources=seen if seen or recipe.history else sources)
+        if recipe.main_task and inputs.sources:
+            spoken = [column for source in inputs.sources for column in source.columns]
+            return replace(inputs, main_task=main_task(dataset.loc[labelled, spoken], spoken))
+        return inputs
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -187,6 +193,8 @@ class Inputs:
             for fault in own:
                 present[fault.rows, place] = False
             faults += own
+        if self.main_task:
+            present &= present[:, [source.task == self.main_task for source in self.sources]].any(axis=1)[:, None]
         return present, faults
 
     def _reasons(
@@ -201,14 +209,16 @@ class Inputs:
         used = {(source.task, source.modality): place for place, source in enumerate(self.sources)}
         for task in dict.fromkeys(name.task for name in map(parse, dataset.columns) if name.family == "sample"):
             for kind, given in SampleFacts(dataset, task).given.items():
-                if (task, kind) in used:
+                if self.main_task not in (None, task):
+                    causes.append((f"The model scores from the task {self.main_task}, not {task}.", given))
+                elif (task, kind) in used:
                     faulty = np.any([fault.rows for fault in faults if fault[:2] == (task, kind)], axis=0)
                     causes.append((f"The {task} {NOUNS[kind]} gave no features.", given & ~faulty))
                 elif any(source.task == task for source in self.sources):
                     causes.append((f"The model never saw a {NOUNS[kind]} of the task {task}.", given))
                 else:
                     causes.append((f"The model never saw the task {task}.", given))
-        tasks = " or ".join(dict.fromkeys(source.task for source in self.sources))
+        tasks = self.main_task or " or ".join(dict.fromkeys(source.task for source in self.sources))
         for row in np.flatnonzero(~present.any(axis=1)):
             if found := dict.fromkeys(reason for reason, rows in causes if rows[row]):
                 reasons[row] = " ".join(found)

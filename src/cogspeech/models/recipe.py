@@ -56,6 +56,8 @@ class Recipe:
         ``attention(X)``, a JSON-ready value for each row.
     tasks : tuple of str, optional
         The tasks that it learns from; by default all that the cohort has.
+    main_task : bool
+        It scores from one task, the picture description or else the commonest, and abstains without it.
     history : bool
         It uses the participant's earlier visits and labels.
     control : bool
@@ -76,6 +78,7 @@ class Recipe:
     views: tuple[str, ...]
     build: Callable[[Target, int], BaseEstimator]
     tasks: tuple[str, ...] | None = None
+    main_task: bool = False
     history: bool = False
     control: bool = False
     extra: str | None = None

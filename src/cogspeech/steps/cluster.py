@@ -58,6 +58,7 @@ class Cluster(ExitStack):
         settings = {
             "temporary-directory": str(self._workspace.scratch),
             "distributed.worker.profile.enabled": False,
+            "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,  # else each array costs a system call
             "distributed.scheduler.allowed-failures": 0,  # run_batches finds the item at fault
             "distributed.scheduler.worker-ttl": None,  # native code can hold the interpreter for minutes
         }

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from cogspeech.models.registry import control_names, default_comparison
-from cogspeech.steps.request import Request, build_dataset, checked_recipe, checked_target
+from cogspeech.steps.request import Request, as_requested, build_dataset, checked_recipe, checked_target
 from cogspeech.steps.session import Session
-from cogspeech.steps.train import with_views
 from cogspeech.store.database import Table
 from cogspeech.store.models import store_evaluation
 
@@ -36,7 +35,7 @@ def compare(
     controls = [checked_recipe(name, target) for name in control_names(target)]
     dataset = build_dataset(session, [*recipes, *controls], request)
     evaluation = comparison.compare(
-        [with_views(recipe, request) for recipe in recipes],
+        [as_requested(session, recipe, request) for recipe in recipes],
         target,
         dataset.frame,
         session.settings,

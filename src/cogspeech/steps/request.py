@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from cogspeech.core.errors import CogspeechError, UsageError, require_extra, unknown_name
+from cogspeech.core.workspace import Workspace
 from cogspeech.features.family import Version
 from cogspeech.features.registry import get_family
 from cogspeech.features.selection import named_versions
 from cogspeech.models.recipe import TARGETS, Recipe, Target
 from cogspeech.models.registry import DEFAULT_RECIPE, get_recipe
 from cogspeech.steps.compute import compute
-from cogspeech.steps.session import Session
+from cogspeech.steps.session import Session, open_session
 from cogspeech.store import features
-from cogspeech.store.models import WORDS
+from cogspeech.store.models import WORDS, ModelRecord
 from cogspeech.store.served import measure_names
 
 if TYPE_CHECKING:
@@ -34,6 +35,14 @@ class Request:
     covariates: tuple[str, ...] = ()
     as_of: datetime | None = None  # UTC
     visits_before: date | None = None
+    tasks: tuple[str, ...] = ()  # in place of the recipe's own
+    transfer_from: str | None = None  # another workspace, on which a projection is learned
+
+    @classmethod
+    def of(cls, record: ModelRecord) -> Request:
+        """What was asked when a model was trained."""
+        inputs = tuple(record.asked_views), tuple(record.covariates)
+        return cls(*inputs, record.as_of, record.visits_before, tuple(record.asked_tasks), record.transfer_from)
 
 
 class Dataset(NamedTuple):
@@ -74,11 +83,33 @@ def checked_recipe(name: str | None, target: Target | None) -> Recipe:
     return recipe
 
 
+def as_requested(session: Session, recipe: Recipe, request: Request) -> Recipe:
+    """The recipe with the views, tasks and transfer that the request names in place of its own."""
+    from cogspeech.models.recipes.pou_prom import GCCA, with_transfer
+
+    if recipe.control:
+        return recipe
+    views = tuple(dict.fromkeys(view.partition("@")[0] for view in request.views))
+    recipe = replace(recipe, views=views or recipe.views, tasks=request.tasks or recipe.tasks)
+    if request.transfer_from is None or recipe.name != GCCA.name:
+        return recipe
+    other = Workspace(request.transfer_from).require()
+    if other.root == session.workspace.root:
+        raise UsageError("--transfer-from names this workspace, so the projection would see the test folds.")
+    with open_session(other, "transfer") as lender:
+        return with_transfer(recipe, build_dataset(lender, [recipe], Request()).frame)
+
+
 def build_dataset(session: Session, recipes: Sequence[Recipe], request: Request) -> Dataset:
     """The dataset that these recipes need. Without `as_of`, the features that it lacks are computed first."""
     from cogspeech.steps.dataset import training_frame
 
     store = session.store
+    if request.transfer_from and not any(recipe.name == "pou_prom_gcca" for recipe in recipes):
+        raise UsageError("--transfer-from goes with --recipe pou_prom_gcca.")
+    for task in request.tasks:
+        if task not in (known := store.column("SELECT DISTINCT task FROM internal.samples ORDER BY 1")):
+            raise unknown_name("task", task, known)
     skipped = {name.lower() for name in session.settings.study.skip_families}
     own = [view for recipe in recipes if recipe.control or not request.views for view in recipe.views]
     names = list(

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from cogspeech.core.errors import CogspeechError
 from cogspeech.core.files import sync
 from cogspeech.models.recipe import Recipe, Target
-from cogspeech.steps.request import Dataset, Request, build_dataset, checked_recipe, checked_target
+from cogspeech.steps.request import Dataset, Request, as_requested, build_dataset, checked_recipe, checked_target
 from cogspeech.steps.session import Session
 from cogspeech.store import models
 from cogspeech.store.database import Table
@@ -55,14 +55,12 @@ def retrain(session: Session) -> None:
         train(session, None, None, Request())
     for record in promoted:
         families = tuple(view.partition("@")[0] for view in record.asked_views)
-        train_like(session, record, Request(families, tuple(record.covariates)))
-
-
-def train_like(session: Session, record: ModelRecord, request: Request) -> ModelRecord:
-    """Train a new model with the recipe and target of an earlier one."""
-    target = checked_target(record.target)
-    recipe = checked_recipe(record.recipe, target)
-    return fit_and_register(session, recipe, target, request, build_dataset(session, [recipe], request))
+        train(
+            session,
+            record.target,
+            record.recipe,
+            replace(Request.of(record), views=families, as_of=None, visits_before=None),
+        )
 
 
 def fit_and_register(
@@ -71,7 +69,9 @@ def fit_and_register(
     from cogspeech.models.training import train as fit
 
     store = session.store
-    model = fit(with_views(recipe, request), target, dataset.frame, session.settings, partial(_map_if_slow, session))
+    model = fit(
+        as_requested(session, recipe, request), target, dataset.frame, session.settings, partial(_map_if_slow, session)
+    )
     learned_from = dataset.frame[dataset.frame["visit_id"].isin(model.visit_ids)]
     recorded = dataset.frame.filter(like="__sample__has_audio").any(axis=None)
     needed = {*model.views, "demographic", *(["quality"] if recorded else [])}
@@ -91,6 +91,8 @@ def fit_and_register(
         n_visits=len(learned_from),
         n_participants=learned_from["participant_id"].nunique(),
         asked_views=list(request.views),
+        asked_tasks=list(request.tasks),
+        transfer_from=request.transfer_from,
     )
     register_model(session, record, model)
     store.append(
@@ -117,13 +119,6 @@ def register_model(session: Session, record: ModelRecord, model: Model) -> None:
         log.info("To score with %s, run `cogspeech promote %s`.", record.model_id, record.model_id)
     else:
         models.set_promoted(session.store, record.target, record.model_id)
-
-
-def with_views(recipe: Recipe, request: Request) -> Recipe:
-    """The recipe, learning from the views that the request names in place of its own."""
-    if recipe.control or not request.views:
-        return recipe
-    return replace(recipe, views=tuple(dict.fromkeys(view.partition("@")[0] for view in request.views)))
 
 
 def dataset_hash(frame: pd.DataFrame) -> str:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import logging
 import pickle
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from cogspeech.core.process import WORKER_ENVIRONMENT
 from cogspeech.core.records import Problem
 
-if TYPE_CHECKING:
-    from tqdm import tqdm
-
+log = logging.getLogger(__name__)
+LOG_EVERY_S = 60
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 CRASH = Problem(
@@ -133,11 +134,16 @@ def batched(items: Iterable[Item], cost: Callable[[Item], float], budget: float)
         yield batch
 
 
-def progress(items: Iterable[Any], total: int, title: str, unit: str) -> tqdm:
-    """A progress bar on a terminal; in a log, a line for each minute of a long job."""
-    from tqdm import tqdm
+def progress(items: Iterable[Item], total: int, title: str, unit: str) -> Iterator[Item]:
+    """Show a bar on a terminal or in a notebook; in a log, a line for each minute of a long job."""
+    if total and (sys.stderr.isatty() or "ipykernel" in sys.modules):
+        from tqdm import tqdm
 
-    pace = 0.2 if sys.stderr.isatty() else 60
-    return tqdm(
-        items, title, total, leave=False, unit=unit, delay=pace, mininterval=pace, maxinterval=pace, smoothing=0.05
-    )
+        yield from tqdm(items, title, total, leave=False, unit=unit, smoothing=0.05)
+        return
+    logged_at = time.monotonic()
+    for done, item in enumerate(items, 1):
+        yield item
+        if time.monotonic() - logged_at > LOG_EVERY_S:
+            log.info("%s: %d of %d %ss", title, done, total, unit)
+            logged_at = time.monotonic()

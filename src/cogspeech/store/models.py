@@ -35,6 +35,8 @@ class ModelRecord(NamedTuple):
     n_participants: int
     asked_views: list[str]  # what --view named, for retraining
     retired: str | None = None  # why its files are gone
+    asked_tasks: Sequence[str] = ()
+    transfer_from: str | None = None
 
 
 def models(database: Database) -> dict[str, ModelRecord]:

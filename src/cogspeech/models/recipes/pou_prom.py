@@ -21,6 +21,7 @@ GCCA = Recipe(
     views=(*VIEWS, "demographic"),
     build=builder(ESTIMATOR),
     compared=("ad", "mmse"),
+    main_task=True,
     slow=True,
 )
 PLAIN = Recipe(
@@ -29,6 +30,7 @@ PLAIN = Recipe(
     targets=("ad", "mmse"),
     views=VIEWS,
     build=builder(ESTIMATOR, dimensions=(0,)),
+    main_task=True,
     slow=True,
 )
 
