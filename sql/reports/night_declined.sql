@@ -1,6 +1,7 @@
 -- Those of the participants scored since a moment who show reliable decline, the most recently seen first.
 SELECT *, count(*) OVER () AS total
-FROM trajectories SEMI JOIN (FROM predictions WHERE scored_at >= $since AND status = 'scored') USING (participant_id)
+FROM trajectories_now
+SEMI JOIN (FROM predictions WHERE scored_at >= $since AND status = 'scored') USING (participant_id)
 WHERE reliable_decline
 ORDER BY last_date DESC NULLS LAST, mmse_slope, participant_id
 LIMIT $listed

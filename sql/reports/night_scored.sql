@@ -1,7 +1,7 @@
 -- The visits scored since a moment, the latest first.
-SELECT p.*, v.mmse AS clinic_mmse, t.reliable_decline, count(*) OVER () AS total,
-    count(*) FILTER (p.status = 'abstained') OVER () AS abstained
-FROM predictions p JOIN visits v USING (visit_id) JOIN trajectories t ON t.participant_id = p.participant_id
-WHERE p.scored_at >= $since
+WITH recent AS (FROM predictions WHERE scored_at >= $since),
+totals AS (SELECT count(*) AS total, count(*) FILTER (status = 'abstained') AS abstained FROM recent)
+SELECT p.*, v.mmse AS clinic_mmse, t.reliable_decline, totals.*
+FROM recent p JOIN visits v USING (visit_id) JOIN trajectories_now t ON t.participant_id = p.participant_id, totals
 ORDER BY p.visit_date DESC NULLS LAST, p.visit_number DESC, p.participant_id
 LIMIT $listed

@@ -16,7 +16,7 @@ WHERE false;
 -- or education counts as the controls' mean.
 CREATE OR REPLACE VIEW feature_z_scores AS
 WITH centre AS (SELECT avg(age) AS age, avg(education) AS education FROM visits WHERE diagnosis = 'control'),
-measured AS (
+measured AS NOT MATERIALIZED (
     SELECT v.participant_id, visit_id, v.visit_date, task, family, feature, value AS y, v.diagnosis,
         coalesce(v.age - c.age, 0) AS a, coalesce(v.education - c.education, 0) AS e
     FROM internal.key_features JOIN visits v USING (visit_id), centre c

@@ -70,7 +70,8 @@ def _put_markup_in_every_transcript(study):
 
     with open_session(study.cohort.workspace, "test") as session:
         session.store.write(
-            """UPDATE internal.transcripts SET lines = [
-                {speaker: $1, is_participant: true, text: $1, verbatim: 'the boy ' || $1, start_s: NULL, end_s: NULL}]""",
+            """UPDATE internal.transcripts SET lines = [{
+                speaker: $1, is_participant: true, text: $1, verbatim: 'the boy ' || $1, start_s: NULL, end_s: NULL
+            }]""",
             [MARKUP],
         )

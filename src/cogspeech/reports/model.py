@@ -83,8 +83,8 @@ def _plots(database: Database, model: Row) -> dict[str, Plot]:
         span = (5 * floor(min(25, *(min(point) for point in points)) / 5), 30)
         ticks, titles = labelled(range(span[0], 31, 5)), ("Predicted MMSE", "Mean clinic MMSE")
         plots = {"scatter": _square("Predicted against clinic MMSE", span, ticks, "Clinic MMSE", "Predicted MMSE")}
-        for point in points:
-            plots["scatter"].dot(*point, "cloud", radius=3.0)
+        for truth, predicted in points:
+            plots["scatter"].dot(truth, predicted, "cloud", radius=3.0)
     plots["calibration"] = plot = _square("Calibration", span, ticks, *titles)
     plot.line((own.predicted, own.truth) for own in bins)
     for own in bins:

@@ -15,7 +15,7 @@ LISTED = 25
 
 
 class Night:
-    """What changed in the store from a moment on. Each list is cut to its first rows, which carry its `total`."""
+    """What changed from a moment on, after `take_snapshots`. A list is cut short, and its rows carry its `total`."""
 
     def __init__(self, database: Database, since: datetime) -> None:
         self.database, self.since = database, since

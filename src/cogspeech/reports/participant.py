@@ -16,20 +16,20 @@ from cogspeech.store.database import Database
 from cogspeech.store.key_features import KEY_FEATURES
 
 DETAILED_VISITS = 12
-THEIRS = "WHERE participant_id IN (SELECT unnest($1::VARCHAR[]))"
+THEIRS = "WHERE participant_id IN $1::VARCHAR[]"
 MAX_LABELLED_VISITS = 10
 
 
 def add_participants(pages: Pages, database: Database, ids: Sequence[str]) -> None:
-    """Render these participants' pages, with one query of each kind for all of them."""
+    """Render these participants' pages, with one query of each kind for all of them, after `take_snapshots`."""
     ids = list(ids)
     visits = named(database, "participant_visits", ids=ids)
     people = grouped(visits, "participant_id")
     detailed = [visit.visit_id for own in people.values() for visit in own[-DETAILED_VISITS:]]
-    changes = grouped(rows(database, f"FROM trajectories {THEIRS}", [ids]), "participant_id")
+    changes = grouped(rows(database, f"FROM trajectories_now {THEIRS}", [ids]), "participant_id")
     clinic = grouped(rows(database, f"FROM labels {THEIRS} AND superseded_at IS NULL", [ids]), "participant_id")
     z_scores = grouped(rows(database, f"FROM feature_z_scores {THEIRS} AND z IS NOT NULL", [ids]), "visit_id")
-    recordings = grouped(rows(database, f"FROM recording_quality {THEIRS} ORDER BY task", [ids]), "visit_id")
+    recordings = grouped(rows(database, f"FROM recording_quality_now {THEIRS} ORDER BY task", [ids]), "visit_id")
     drivers = named(database, "participant_drivers", visit_ids=detailed)
     meanings = feature_meanings(database, {driver.feature for driver in drivers})
     drivers_of = grouped(drivers, "visit_id")

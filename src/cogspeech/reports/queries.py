@@ -17,6 +17,12 @@ def named(database: Database, name: str, **values: object) -> list[Row]:
     return rows(database, script(f"reports/{name}"), values)
 
 
+def take_snapshots(database: Database) -> None:
+    """Compute once, as `trajectories_now` and `recording_quality_now`, the views that read the whole cohort."""
+    for view in ("trajectories", "recording_quality"):
+        database.execute(f"CREATE OR REPLACE TEMP TABLE {view}_now AS FROM {view}")
+
+
 def grouped(found: list[Row], key: str) -> dict[str, list[Row]]:
     groups: dict[str, list[Row]] = {}
     for row in found:

@@ -8,6 +8,7 @@ from cogspeech.reports import paths
 from cogspeech.reports.model import add_model
 from cogspeech.reports.night import Night
 from cogspeech.reports.pages import Pages
+from cogspeech.reports.queries import take_snapshots
 from cogspeech.steps.nights import read_nights
 from cogspeech.steps.session import Session
 from cogspeech.store.database import Table, script
@@ -44,6 +45,7 @@ def report(session: Session, participant: str | None = None) -> Table:
         night = _night(session, pages, since or datetime.min)
         night.add_to(pages, read_nights(session.workspace), tonight=False)
     elif store.value("SELECT count(*) FROM visits WHERE participant_id = ?", [participant]):
+        take_snapshots(store)
         _add_participants(session, pages, [participant])
     else:
         raise UsageError(
@@ -66,6 +68,7 @@ def _night(session: Session, pages: Pages, since: datetime) -> Night:
     store, workspace = session.store, session.workspace
     for record in promoted_models(store).values():
         add_model(pages, store, record.model_id)
+    take_snapshots(store)
     night, outdated = Night(store, since), _outdated(session)
     pages.outdated = {paths.participant_page(workspace, participant) for participant in outdated}
     _add_participants(session, pages, list(dict.fromkeys(night.participants + outdated))[:MAX_PARTICIPANTS])
