@@ -36,6 +36,7 @@ def test_another_workspace_gives_a_new_person_the_same_score(trained, other, fil
         study.cohort.score()
     assert other.rows(query) == trained.rows(query) and len(other.rows(query)[1]) == 3 and other.rows(query)[1][0]
     assert other.rows("SELECT family FROM feature_versions WHERE is_current") == [("demographic",)]
+    assert "model" in other.cohort.report()["page"].tolist()
     with pytest.raises(CogspeechError, match=f"already imported, as {MODEL}"):
         other.cohort.import_model(file)
     other.cohort.export_model(MODEL, tmp_path / "passed_on.zip")

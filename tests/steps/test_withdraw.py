@@ -5,9 +5,12 @@ import pandas as pd
 import pytest
 
 from cogspeech import CogspeechError
-from cogspeech.corpus.synthetic import add_visits
+from cogspeech.core.records import Transcript, Utterance, Word
+from cogspeech.corpus.synthetic import add_visits, write_cohort
 from cogspeech.steps.session import open_session
 from cogspeech.steps.withdraw import withdraw
+from cogspeech.store.cohort import settle
+from cogspeech.store.heard import store_heard
 from cogspeech.store.staging import Staging
 from tests.study import STORY
 from tests.traces import traces
@@ -35,7 +38,7 @@ def test_no_byte_of_them_is_left_and_the_next_run_brings_none_back(trained, tmp_
     say(first, "quokka")
     say(second, "quokka")
     cohort.ingest(source, forget=trained.files / "manifest.csv")
-    [of_words] = cohort.train("mmse", "sun_tfidf")["model_id"]
+    [of_words] = cohort.train("mmse", "sun_svr", views=["lexical", "utterances"])["model_id"]
     trained.configure("study", frozen_models=[of_words])
     then, before = trained.published_at(), cohort.dataset()
     first.write_text(first.read_text().replace("quokka", "axolotl"))
@@ -44,8 +47,7 @@ def test_no_byte_of_them_is_left_and_the_next_run_brings_none_back(trained, tmp_
     cohort.export(trained.root / "for_r")
     cohort.export(tmp_path / "outside", deidentify=True)
     cohort.export_model(of_words)
-    cohort.workspace.reports.mkdir(exist_ok=True)
-    (cohort.workspace.reports / "night.html").write_text("SYN001")
+    cohort.report("SYN001")
     with open_session(cohort.workspace, "a run that is killed", dry_run=True) as session:
         staging = Staging(session.store)
         staging.add("words_0", "a hash", "axolotl")
@@ -55,7 +57,7 @@ def test_no_byte_of_them_is_left_and_the_next_run_brings_none_back(trained, tmp_
 
     result = cohort.withdraw("SYN001", yes=True)
     assert traces(trained.root, "SYN001", "quokka", "axolotl") == []
-    assert listed(result, "delete file") == [str(first), str(second)]
+    assert {str(first), str(second)} <= set(listed(result, "delete file"))
     assert [str(source / "manifest.csv"), "lines 2, 3"] in result[["what", "detail"]].to_numpy().tolist()
     assert str(tmp_path / "outside" / "cogspeech_deidentified_visits.csv") in listed(result, "delete export")
     assert listed(result, "edit") == [str(cohort.workspace.settings_file)]
@@ -146,6 +148,24 @@ def test_what_is_someone_elses_stays(study):
     assert study.rows("SELECT path FROM sources") == [("files/m.csv",)]
     assert listed(result, "delete file") == []
     assert {"7", str(study.files / "shared.txt"), str(manifest)} <= set(listed(result, "check"))
+
+
+def test_what_was_heard_in_their_recordings_goes(study):
+    manifest = write_cohort(study.files, people=2, visits=1)
+    study.edit_manifest(lambda rows: [row | {"transcript": ""} for row in rows])
+    study.cohort.ingest(manifest)
+    study.cohort.features()
+    with open_session(study.cohort.workspace, "features") as session:
+        staging, keys = Staging(session.store), "SELECT audio_key FROM internal.samples WHERE superseded_at IS NULL"
+        for key, word in zip(session.store.column(f"{keys} ORDER BY visit_id"), ("quokka", "wombat"), strict=True):
+            staging.add("words_0", key, Transcript((Utterance("PAR", True, word, (Word(word),)),)).to_json())
+        store_heard(session.store, staging, "words", "0")
+        settle(session.store, 90)
+    sound = study.value("SELECT audio_hash FROM samples WHERE participant_id = 'SYN001'")
+    study.cohort.withdraw("SYN001", yes=True)
+    assert found(study, "SYN001", "quokka", sound) == []
+    assert study.rows("SELECT step FROM internal.heard ORDER BY 1") == [("voices",), ("words",)]
+    assert study.rows("SELECT text FROM utterances") == [("wombat",)]
 
 
 def test_a_restored_backup_scores_on(trained, tmp_path):

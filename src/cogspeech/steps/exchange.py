@@ -53,7 +53,7 @@ def export_model(session: Session, model_id: str, file: str | Path | None) -> Ta
         "format": FORMAT,
         "origin": _origin(store, model_id),
         "synthetic": session.settings.study.synthetic,
-        "record": record._asdict(),
+        "record": record._replace(transfer_from=None)._asdict(),  # a path on this machine
         "versions": pinned_versions(store, [record]),
     }
     with (
@@ -204,4 +204,5 @@ def _record(store: Database, given: dict[str, Any], model: Model, versions: list
         n_visits=int(given["n_visits"]),
         n_participants=int(given["n_participants"]),
         asked_views=[str(view) for view in given["asked_views"]],
+        asked_tasks=[str(task) for task in given["asked_tasks"]],
     )

@@ -54,7 +54,7 @@ def withdraw(session: Session, participant_id: str, *, erase: bool) -> Table:
     exports = [path for path, model_id in read_exports(workspace).items() if model_id not in live]
 
     summary = ", ".join(f"{table} {count}" for table, count in counts.items())
-    lines = [Line(US, "erase rows", str(workspace.database), summary or "none: they have already withdrawn")]
+    lines = [Line(US, "erase rows", str(workspace.database), summary or "it has none of theirs")]
     lines += [Line(US, "erase former id", own) for own in person.ids if own != participant_id]
     lines += [Line(US, "forget source", source) for source, is_own in person.named_sources().items() if is_own]
     duties += _file_duties(workspace, exports)
@@ -71,7 +71,8 @@ def withdraw(session: Session, participant_id: str, *, erase: bool) -> Table:
         session.after_publish.append(lambda: _delete_files(session, person, exports))
     else:
         lines += [Line(US, "retire and refit", record.model_id) for record in learned]
-    return Table(list(Line._fields), sorted([*lines, *deleted, *duties], key=lambda line: line.who == STUDY))
+    ordered = sorted([*lines, *deleted, *duties], key=lambda line: line.who == STUDY)
+    return Table(list(Line._fields), [*ordered])
 
 
 def _refit_and_score(session: Session, person: Erasure, learned: list[ModelRecord]) -> list[Line]:

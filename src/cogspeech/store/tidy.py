@@ -25,12 +25,26 @@ AGE = re.compile(r"(?:^|_|nacc|entry|dec)age(?:_|\d|$|at|b$)")
 
 
 class Block(NamedTuple):
-    """A family's columns, whose values lie in a file as a matrix in the table's order."""
+    """A family's columns. Its values lie in a file as runs of rows, each run in the table's order."""
 
     version: Version
     columns: list[Column]
     dtype: np.dtype
     file: Path
+    runs: list[np.ndarray]  # the place in the table of each row of each run
+
+    def read(self, start: int, rows: int) -> np.ndarray:
+        """The values of some of the table's rows, column by column, with NaN for NULL."""
+        width, written = len(self.columns), 0
+        matrix = np.full((rows, width), np.nan, self.dtype)
+        with self.file.open("rb") as stream:
+            for places in self.runs:
+                first, last = np.searchsorted(places, [start, start + rows])
+                stream.seek((written + first) * width * self.dtype.itemsize)
+                values = np.fromfile(stream, self.dtype, (last - first) * width)
+                matrix[places[first:last] - start] = values.reshape(-1, width)
+                written += len(places)
+        return np.ascontiguousarray(matrix.T)
 
 
 class TidyTable:
@@ -115,14 +129,11 @@ class TidyTable:
             yield f"{value} AS {quoted(f'measures__{name}')}"
 
     def _spool(self, version: Version, file: Path) -> Block:
-        """Put a family's values in order on the disk. Sorting thousands of columns in memory would take gigabytes."""
+        """Put a family's values on the disk. Sorting thousands of columns in memory would take gigabytes."""
         database, own = self._database, f"family = {literal(version.family)} AND version = {literal(version.id)}"
         described = f"SELECT name, description, unit, whole FROM internal.feature_columns WHERE {own} ORDER BY position"
         columns = [Column(*row) for row in database.rows(described)]
         dtype = np.dtype(database.value(f"SELECT dtype FROM internal.versions WHERE {own}"))
-        with file.open("wb") as stream:  # written out, so that a full disk is an error now and not a crash later
-            for start in range(0, self.rows, FEWEST_ROWS_AT_ONCE):
-                stream.write(np.full((min(FEWEST_ROWS_AT_ONCE, self.rows - start), len(columns)), np.nan, dtype).data)
         database.execute(
             f"""CREATE OR REPLACE TEMP TABLE places AS
             SELECT t.place, h.input_hash FROM tidy t
@@ -130,16 +141,20 @@ class TidyTable:
                 ON h.visit_id = t.visit_key AND h.task = t.task"""
         )
         query = f"SELECT place, result FROM {cache_table(version.view)} JOIN places USING (input_hash)"
-        for batch in database.batches(query, FEWEST_ROWS_AT_ONCE):
-            values = batch["result"].flatten().to_numpy(zero_copy_only=False).reshape(-1, len(columns))
-            np.memmap(file, dtype, "r+", shape=(self.rows, len(columns)))[batch["place"].to_numpy()] = values
+        runs = []
+        with file.open("wb") as stream:
+            for batch in database.batches(query, FEWEST_ROWS_AT_ONCE):
+                values = batch["result"].flatten().to_numpy(zero_copy_only=False).reshape(-1, len(columns))
+                order = np.argsort(places := batch["place"].to_numpy())
+                stream.write(values[order].astype(dtype, copy=False).data)
+                runs.append(places[order])
         for column in columns:
             kind = pa.int64() if column.integer else pa.float64()
             name = f"{version.family}__{column.name}"
             self.dictionary.append(
                 self._describe(name, kind, version.family, column.unit, column.description, version.id)
             )
-        return Block(version, columns, dtype, file)
+        return Block(version, columns, dtype, file, runs)
 
     def parts(self) -> Iterator[pa.Table]:
         size = max(CELLS_AT_ONCE // len(self.dictionary), FEWEST_ROWS_AT_ONCE)
@@ -150,9 +165,7 @@ class TidyTable:
             yield pa.table([*facts.columns, *features], names=[described.column for described in self.dictionary])
 
     def _arrays(self, block: Block, start: int, rows: int) -> Iterator[pa.Array]:
-        width = len(block.columns)
-        matrix = np.fromfile(block.file, block.dtype, rows * width, offset=start * width * block.dtype.itemsize)
-        for column, values in zip(block.columns, np.ascontiguousarray(matrix.reshape(rows, width).T), strict=True):
+        for column, values in zip(block.columns, block.read(start, rows), strict=True):
             missing = ~np.isfinite(values)
             if self._deidentify and (block.version.family, column.name) == ("demographic", "age"):
                 values = np.minimum(np.floor(values), 90)
