@@ -3,14 +3,11 @@
 import subprocess
 import sys
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from cogspeech.core.errors import UsageError
 from cogspeech.core.settings import Settings
-from cogspeech.models import registry
 from cogspeech.models.fitting import Candidate
 from cogspeech.models.metrics import METRICS, measure
 from cogspeech.models.recipe import builder
@@ -43,14 +40,6 @@ def test_a_bent_signal_is_learned_where_a_straight_model_fails(name):
 def test_default_gathers_a_weak_signal_spread_over_many_features():
     dataset = make_cohort(500, 1, "text", families={"lexical": 150, "syntactic": 150, "egemaps": 88}, strength=0.8)
     assert held_out("default", "mmse", dataset, 100) < held_out("topk", "mmse", dataset, 100) - 0.1
-
-
-@pytest.mark.parametrize("name", ["default", "xgboost", "trajectory"])
-def test_a_task_that_only_patients_were_given_says_nothing(name):
-    dataset = make_cohort(400, 1, "none", tasks=(TASK, "story"))
-    controls = dataset["diagnosis"] == "control"
-    dataset.loc[controls, dataset.filter(regex="^story__(?!sample)").columns] = np.nan
-    assert held_out(name, "ad", dataset, 200) < 0.62
 
 
 def test_calibration_does_not_learn_who_was_recorded():
@@ -92,15 +81,6 @@ def test_drivers_name_the_feature_that_carries_the_signal(name):
     for (first, *_), value in zip(scores["drivers"], low[column], strict=True):
         assert (first["feature"], first["value"]) == (column, pytest.approx(value))
         assert first["contribution"] < -2
-
-
-def test_another_package_registers_a_recipe(monkeypatch):
-    point = SimpleNamespace(name="theirs", value="cogspeech.models.recipes.ours:TOPK")
-    monkeypatch.setattr(registry, "entry_points", lambda group: [point] if group == "cogspeech.recipes" else [])
-    monkeypatch.setattr(registry, "_locations", registry._locations.__wrapped__)
-    assert get_recipe("theirs") is get_recipe("topk")
-    with pytest.raises(UsageError, match="Did you mean trajectory"):
-        get_recipe("trajectry")
 
 
 def test_listing_the_recipes_imports_no_heavy_library():

@@ -1,10 +1,6 @@
 """The list of feature families: ours, and those that other packages register."""
 
-from functools import cache
-from importlib.metadata import entry_points
-from pkgutil import resolve_name
-
-from cogspeech.core.errors import unknown_name
+from cogspeech.core.plugins import Registry
 from cogspeech.features.family import Family
 
 ENTRY_POINTS = "cogspeech.families"
@@ -35,23 +31,16 @@ BUILT_IN = {
     "is12": "smile:IS12",
     "is13": "smile:IS13",
 }
-
-
-@cache
-def _locations() -> dict[str, str]:
-    ours = {name: f"cogspeech.features.{where}" for name, where in BUILT_IN.items()}
-    return ours | {point.name: point.value for point in entry_points(group=ENTRY_POINTS) if point.name not in ours}
+REGISTRY = Registry("feature family", ENTRY_POINTS, "cogspeech.features", BUILT_IN)
 
 
 def family_names() -> list[str]:
-    return list(_locations())
+    return list(REGISTRY.locations)
 
 
 def get_family(name: str) -> Family:
-    if name not in _locations():
-        raise unknown_name("feature family", name, _locations())
-    return resolve_name(_locations()[name])
+    return REGISTRY.load(name)
 
 
 def all_families() -> list[Family]:
-    return [get_family(name) for name in _locations()]
+    return [get_family(name) for name in REGISTRY.locations]

@@ -1,10 +1,7 @@
 """The list of recipes: ours, and those that other packages register."""
 
-from functools import cache
-from importlib.metadata import entry_points
-from pkgutil import resolve_name
-
-from cogspeech.core.errors import has_extra, unknown_name
+from cogspeech.core.errors import has_extra
+from cogspeech.core.plugins import Registry
 from cogspeech.models.recipe import Recipe, Target
 
 ENTRY_POINTS = "cogspeech.recipes"
@@ -64,26 +61,19 @@ BUILT_IN = {
     "carry_forward": "controls:CARRY_FORWARD",
     "shuffled_labels": "controls:SHUFFLED_LABELS",
 }
-
-
-@cache
-def _locations() -> dict[str, str]:
-    ours = {name: f"cogspeech.models.recipes.{where}" for name, where in BUILT_IN.items()}
-    return ours | {point.name: point.value for point in entry_points(group=ENTRY_POINTS) if point.name not in ours}
+REGISTRY = Registry("recipe", ENTRY_POINTS, "cogspeech.models.recipes", BUILT_IN)
 
 
 def recipe_names() -> list[str]:
-    return list(_locations())
+    return list(REGISTRY.locations)
 
 
 def get_recipe(name: str) -> Recipe:
-    if name not in _locations():
-        raise unknown_name("recipe", name, _locations())
-    return resolve_name(_locations()[name])
+    return REGISTRY.load(name)
 
 
 def all_recipes() -> list[Recipe]:
-    return [get_recipe(name) for name in _locations()]
+    return [get_recipe(name) for name in REGISTRY.locations]
 
 
 def default_comparison(target: Target) -> list[str]:
