@@ -60,7 +60,7 @@ def cohort(recipe: Recipe) -> pd.DataFrame:
 
 def plain_search(case: str, X: pd.DataFrame, truth: np.ndarray, ours: BaseEstimator) -> float:
     """The seconds of GridSearchCV and the final fit; NaN for a recipe that scikit-learn lacks the parts of."""
-    columns = paper_columns(X, truth, KONG) if case.startswith("kong") else ours.columns_
+    columns = paper_columns(X, KONG) if case.startswith("kong") else ours.columns_
     random = np.random.default_rng(0)
     forests = [
         {"min_samples_leaf": [own["leaf"]], "bootstrap": [own["bootstrap"]], "max_depth": [own["depth"]]}

@@ -28,10 +28,10 @@ def search(candidate: Candidate) -> tuple[list[str], int, dict]:
     """A recipe's columns, its number of inner folds, and its model and grid in scikit-learn's words."""
     name, X, random = candidate.recipe.name, candidate.prepared.X, np.random.default_rng(candidate.seed)
     if name in ("topk", "kong_masrani"):
-        columns = predictors(X) if name == "topk" else paper_columns(X, candidate.truth, KONG)
+        columns = predictors(X) if name == "topk" else paper_columns(X, KONG)
         sizes = sorted({min(size, len(columns)) for size in (topk if name == "topk" else kong).SIZES})
         return columns, 5, {"model": "logistic", "grid": {"best__k": sizes}}
-    columns = paper_columns(X, candidate.truth, STOPPA)
+    columns = paper_columns(X, STOPPA)
     if name == "stoppa_flat_bayes":
         grid = {"model__var_smoothing": [own["smoothing"] for own in grids.BayesGrid.grid(False, random, 0)]}
         return columns, grids.BayesGrid.folds, {"model": "bayes", "grid": grid}

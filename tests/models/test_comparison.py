@@ -1,16 +1,19 @@
+import re
 from dataclasses import replace
 from datetime import date
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from cogspeech.cli.comparison import print_comparison
 from cogspeech.core.errors import CogspeechError, UsageError
-from cogspeech.models.comparison import compare
+from cogspeech.models.comparison import compare, gather
 from cogspeech.models.protocols import plan
 from cogspeech.models.registry import get_recipe
 from cogspeech.models.subgroups import age_matched
-from tests.models.cohorts import AUDIO, QUICK, TASK, make_cohort, without
+from tests.models.cohorts import AUDIO, QUICK, TASK, TEXT, make_cohort, without
 
 COHORT = make_cohort(80, 2, "one_family")
 DEFAULT, TOPK = get_recipe("default"), get_recipe("topk")
@@ -124,3 +127,19 @@ def test_age_matching_removes_the_gap():
     kept = age_matched(age, impaired)
     assert (kept & impaired).sum() == (kept & ~impaired).sum() > 80
     assert abs(age[kept & impaired].mean() - age[kept & ~impaired].mean()) < 0.3
+
+
+def test_recipes_with_the_same_views_keep_their_own_abstentions():
+    dataset = without(without(make_cohort(30, 1, tasks=(TASK, "story")), AUDIO, [0]), TEXT, [0])
+    candidates, _ = gather([DEFAULT, replace(TOPK, main_task=True)], "ad", dataset, QUICK)
+    assert [own.prepared.usable[0] for own in candidates] == [True, False]
+
+
+def test_the_printed_table_names_its_protocol_and_each_site(capsys):
+    found = compare([TOPK], "ad", COHORT, QUICK, protocol="site")
+    run = pd.DataFrame({"protocol": ["site"]})
+    cohort = SimpleNamespace(sql=lambda query, _: found.details.query("metric == 'auc'") if "details" in query else run)
+    print_comparison(cohort, found.overall.assign(run_id="compare-1"))
+    printed = capsys.readouterr().out
+    assert "compare-1: ad, 160 visits of 80 participants, with each site left out in turn" in printed
+    assert re.search(r"^topk +north +[01]\.\d{3} +54$", printed, re.MULTILINE)

@@ -213,3 +213,10 @@ def test_a_model_of_the_words_alone_gives_drivers_and_attention():
     scores = train(replace(DEFAULT, views=("utterances",), build=Attentive), "mmse", dataset, QUICK).score(dataset)
     assert json.loads(scores["attention"][0]) == {"utterances": 5}
     assert scores["drivers"][0][0]["feature"] == f"{TASK}__utterances__text"
+
+
+def test_the_reason_is_the_noise_and_not_what_a_machine_heard_in_it():
+    facts = {"snr_db": 1.0, "origin": "whisper", "language": "vie", "word_count": 4.0}
+    visit = NEW.head(1).assign(**{f"{TASK}__sample__{fact}": value for fact, value in facts.items()})
+    reason = train(DEFAULT, "ad", COHORT.head(60), QUICK).score(visit)["reason"][0]
+    assert reason == "The cookie_theft recording is too noisy (under 5 dB above noise)."

@@ -53,7 +53,7 @@ def attention_test(attentions: Iterable[str], task: str, settings: Settings) -> 
         visits += 1
         for words in filter(None, (line["words"] for line in json.loads(attention))):
             utterances += 1
-            units = [_unit(token, keywords) for token, _ in words]
+            units = [unit_of(token, keywords) for token, _ in words]
             top = max(range(len(words)), key=[weight for _, weight in words].__getitem__)
             for place, unit in enumerate(units):
                 table[int(unit is None), int(place != top)] += 1
@@ -73,7 +73,7 @@ def attention_test(attentions: Iterable[str], task: str, settings: Settings) -> 
     return pd.DataFrame([summary | tested]), by_unit
 
 
-def _unit(token: str, keywords: Mapping[str, str]) -> str | None:
+def unit_of(token: str, keywords: Mapping[str, str]) -> str | None:
     """The unit that a token names, in any inflection. Attention is over tokens, which no parser has lemmatised."""
     word = token.lower().removesuffix("'s")
     stems = [word, IRREGULAR.get(word, word), word.removesuffix("s")]

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from cogspeech.core.errors import CogspeechError
+from cogspeech.core.records import DEFAULT_TASK
 from cogspeech.core.settings import Settings
 from cogspeech.features.registry import family_names, get_family
 
@@ -83,6 +85,26 @@ def matrix(X: pd.DataFrame, columns: Collection[str], dtype: type = float) -> np
     """Columns of X as a new array, with NaN for those that it lacks."""
     names = columns.tolist() if isinstance(columns, np.ndarray) else list(columns)
     return X.reindex(columns=names).to_numpy(dtype=dtype, na_value=np.nan, copy=True)
+
+
+def require(columns: list[str], what: tuple[str, ...] | None = None) -> list[str]:
+    """Refuse to learn from no column. A comparison then leaves the recipe out and says why."""
+    if not columns:
+        raise CogspeechError(f"The labelled visits have no {' or '.join(what) + ' ' if what else ''}features.")
+    return columns
+
+
+def has_any(X: pd.DataFrame, columns: Collection[str]) -> np.ndarray:
+    """Which rows have a value in any of some numeric columns."""
+    return ~np.isnan(matrix(X, columns, np.float32)).all(axis=1)
+
+
+def main_task(X: pd.DataFrame, columns: list[str]) -> str:
+    """The picture description or, in a study without it, the task of these columns that most visits have."""
+    tasks = sorted({parse(column).task for column in columns} - {""})
+    if DEFAULT_TASK in require(tasks, ("speech",)):
+        return DEFAULT_TASK
+    return max(tasks, key=lambda task: X[[own for own in columns if parse(own).task == task]].notna().any(axis=1).sum())
 
 
 @cache

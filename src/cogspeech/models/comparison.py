@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,12 @@ import pandas as pd
 
 from cogspeech.core.errors import CogspeechError
 from cogspeech.core.settings import Settings
-from cogspeech.models.columns import parse, predictors
+from cogspeech.models.columns import modality, parse, predictors
 from cogspeech.models.evaluation import Evaluation, Result, evaluate
 from cogspeech.models.fitting import Candidate, MapTasks, check_recipe, counted, shortfall
 from cogspeech.models.folds import stratified_order
-from cogspeech.models.parts.selection import presence_tells
+from cogspeech.models.gaps import telling_gaps
+from cogspeech.models.inputs import NOUNS
 from cogspeech.models.protocols import Protocol, Round, plan
 from cogspeech.models.recipe import Recipe, Target
 from cogspeech.models.registry import control_names, get_recipe
@@ -96,11 +98,9 @@ def gather(
     """The recipes that this dataset can train, and a note on each other. Those with the same inputs share one X."""
     candidates: list[Candidate] = []
     notes = []
+    wants = attrgetter("views", "tasks", "history", "main_task")
     for recipe in recipes:
-        wants = recipe.views, recipe.tasks, recipe.history
-        alike = [
-            own for own in (*known, *candidates) if (own.recipe.views, own.recipe.tasks, own.recipe.history) == wants
-        ]
+        alike = [own for own in (*known, *candidates) if wants(own.recipe) == wants(recipe)]
         candidate = replace(alike[0], recipe=recipe) if alike else Candidate.of(recipe, target, dataset, settings)
         try:
             if recipe.views:
@@ -118,13 +118,22 @@ def input_notes(candidate: Candidate, rows: np.ndarray) -> list[str]:
     recipe, inputs = candidate.recipe, candidate.inputs
     if not inputs.sources and set(recipe.views) - {"demographic"}:
         return [f"{recipe.name} learned from no speech: the labelled visits have none of its speech features."]
-    people = candidate.prepared.X["participant_id"].iloc[rows].nunique()
-    return [
-        f"Whether a visit has {source.task} {source.modality} features depends on its label. Mere presence says "
-        "nothing about speech, so `default` and `xgboost` do not learn from it."
-        for source, present in zip(inputs.sources, candidate.prepared.present[rows].T, strict=True)
-        if presence_tells(present, candidate.truth[rows], people)
-    ]
+    X, truth = candidate.take(rows), candidate.truth[rows]
+    notes = []
+    for whole in (True, False):
+        for gap in telling_gaps(X, truth, whole=whole):
+            name = parse(X.columns[gap.places[0]])
+            if whole and not name.earlier:
+                subjects = [f"a {name.task} {NOUNS[modality(name.family)]}"]
+            else:  # a feature that is undefined for short speech needs no note
+                names = map(parse, X.columns[gap.places])
+                subjects = [own.feature.partition("=")[0] for own in names if not own.task and not own.earlier]
+            if subjects:
+                notes.append(
+                    f"Whether a visit has {', '.join(dict.fromkeys(subjects))} depends on its label. That says "
+                    "nothing about speech, so its mere presence is not learned from."
+                )
+    return notes
 
 
 def run_trials(

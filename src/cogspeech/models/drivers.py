@@ -1,5 +1,6 @@
 """The features that moved each score most."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from cogspeech.models.targets import outputs
 
 SHOWN = 5
 PROBES = 8  # of speech features, and as many of other facts
+WORD = "word="  # a word is the feature <task>__utterances__word=<word>
 
 
 def choose_probes(estimator: BaseEstimator, X: pd.DataFrame, target: Target) -> dict[str, float]:
@@ -43,7 +45,8 @@ def drivers(
     """Each row's strongest features, with their values and their effects in log-odds, MMSE points or stages.
 
     The effect is the estimator's own account, else the change in the score when the feature is set to its median.
-    A model of the words alone credits its whole distance from a typical score to the text, valued by its length.
+    A word's effect is the change when it is deleted, and its value is its count. A model of the words alone that
+    names none credits its whole distance from a typical score to the text, valued by its length.
     """
     if hasattr(estimator, "contributions"):
         effects = estimator.contributions(X)
@@ -55,7 +58,8 @@ def drivers(
         )
     names = effects.columns.tolist()
     values, sizes = matrix(X, names), effects.to_numpy(dtype=float)
-    if not names and (texts := text_columns(X)):
+    words = _word_drivers(estimator, X, target, level)
+    if not names and not hasattr(estimator, "telling_words") and (texts := text_columns(X)):
         names = texts
         values = np.array([[len(text.split()) if text else np.nan for text in X[name]] for name in texts]).T
         known = ~np.isnan(values)
@@ -65,11 +69,34 @@ def drivers(
         best = np.argpartition(-strengths, SHOWN, axis=1)[:, :SHOWN]
     else:
         best = np.tile(np.arange(len(names)), (len(X), 1))
-    return [
-        [
-            {"feature": names[at], "value": float(f"{values[row, at]:.7g}"), "contribution": float(sizes[row, at])}
-            for at in sorted(places, key=lambda at: (-strengths[row, at], at))
-            if strengths[row, at] > 1e-9
-        ]
-        for row, places in enumerate(best.tolist())
-    ]
+    found = []
+    for row, places in enumerate(best.tolist()):
+        own = [(names[at], values[row, at], sizes[row, at]) for at in sorted(places) if strengths[row, at] > 1e-9]
+        found.append(
+            [
+                {"feature": name, "value": float(f"{value:.7g}"), "contribution": float(effect)}
+                for name, value, effect in sorted(own + words[row], key=lambda driver: -abs(driver[2]))[:SHOWN]
+            ]
+        )
+    return found
+
+
+def _word_drivers(
+    estimator: BaseEstimator, X: pd.DataFrame, target: Target, level: np.ndarray
+) -> list[list[tuple[str, float, float]]]:
+    """For each row, the name, count and effect of the first words that the estimator proposes."""
+    found: list[list[tuple[str, float, float]]] = [[] for _ in range(len(X))]
+    for column, proposed in estimator.telling_words(X).items() if hasattr(estimator, "telling_words") else ():
+        texts = X[column].tolist()
+        for rank in range(min(SHOWN, max(map(len, proposed), default=0))):
+            rows = [row for row, words in enumerate(proposed) if len(words) > rank]
+            shortened, counts = zip(*(_delete(proposed[row][rank], texts[row]) for row in rows), strict=True)
+            without = outputs(estimator, X.take(rows).assign(**{column: shortened}), target)[1]
+            for row, count, effect in zip(rows, counts, level[rows] - without, strict=True):
+                if count and abs(effect) > 1e-9:
+                    found[row].append((f"{parse(column).task}__utterances__{WORD}{proposed[row][rank]}", count, effect))
+    return found
+
+
+def _delete(word: str, text: str) -> tuple[str, int]:
+    return re.subn(rf"(?<!\w)(?<!\w'){re.escape(word)}(?!'?\w)", "", text.lower().replace("’", "'"))

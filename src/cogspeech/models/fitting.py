@@ -14,6 +14,7 @@ from cogspeech.core.settings import Settings
 from cogspeech.models.columns import parse
 from cogspeech.models.estimators.controls import Constant
 from cogspeech.models.folds import person_codes
+from cogspeech.models.gaps import hide_gaps
 from cogspeech.models.inputs import Inputs, Prepared
 from cogspeech.models.recipe import Recipe, Target
 from cogspeech.models.targets import STAGES, as_labels, outputs, truth_of
@@ -76,7 +77,9 @@ class Candidate:
         truth = self.truth[rows]
         # A fold of a small cohort can be left with one class, which few learners accept.
         estimator = self.recipe.build(self.target, self.seed) if np.ptp(truth) else Constant(self.target)
-        return estimator.fit(self.take(rows, without), as_labels(truth, self.target))
+        whole_samples = not getattr(estimator, "skips_absent_samples", False)
+        X = hide_gaps(self.take(rows, without), truth, self.seed, whole_samples=whole_samples)
+        return estimator.fit(X, as_labels(truth, self.target))
 
     def predict(self, estimator: BaseEstimator, rows: np.ndarray, without: str | None = None) -> np.ndarray:
         return np.concatenate([outputs(estimator, self.take(part, without), self.target)[0] for part in chunks(rows)])

@@ -11,11 +11,20 @@ import pandas as pd
 
 from cogspeech.core.records import ENGLISH
 from cogspeech.core.settings.scoring import ScoringSettings
-from cogspeech.models.columns import AUDIO, LABEL_LISTS, TEXT, counts_words, is_predictor, matrix, modality, parse
+from cogspeech.models.columns import (
+    AUDIO,
+    LABEL_LISTS,
+    TEXT,
+    counts_words,
+    is_predictor,
+    main_task,
+    matrix,
+    modality,
+    parse,
+)
 from cogspeech.models.history import history_columns
-from cogspeech.models.parts.paper_sets import main_task
 from cogspeech.models.recipe import KEYS, Recipe, Target
-from cogspeech.models.screening import Fault, SampleFacts
+from cogspeech.models.screening import Fault, SampleFacts, root_causes
 
 MIN_PEOPLE_SEEN = 3  # a model has seen a task, a modality, a language or a covariate's value in this many people
 MIN_ORIGIN_SHARE = 0.1
@@ -194,7 +203,8 @@ class Inputs:
                 present[fault.rows, place] = False
             faults += own
         if self.main_task:
-            present &= present[:, [source.task == self.main_task for source in self.sources]].any(axis=1)[:, None]
+            main = [source.task == self.main_task for source in self.sources]
+            present &= present[:, main].any(axis=1, keepdims=True)
         return present, faults
 
     def _reasons(
@@ -205,7 +215,7 @@ class Inputs:
         if not self.sources:
             reasons[~(informed | known)] = "The visit has none of the facts that the model learned from."
             return reasons
-        causes = [(fault.reason, fault.rows) for fault in faults]
+        causes = root_causes(dataset, faults)
         used = {(source.task, source.modality): place for place, source in enumerate(self.sources)}
         for task in dict.fromkeys(name.task for name in map(parse, dataset.columns) if name.family == "sample"):
             for kind, given in SampleFacts(dataset, task).given.items():

@@ -21,6 +21,8 @@ A dataset has one row per visit. Its columns are:
 An estimator's X holds the keys and the columns of its recipe's views and tasks. Labels and sample facts are gone, an
 unusable transcript or recording is NaN, and a text covariate has become 0/1 columns ``measures__<covariate>=<value>``.
 With `history`, X also has the columns that `cogspeech.models.history` derives, so every row stands alone.
+In training, gaps that give the target away are filled or emptied (`cogspeech.models.gaps`). An estimator that learns
+nothing from the absence of a whole transcript or recording keeps those gaps by setting ``skips_absent_samples``.
 """
 
 from __future__ import annotations
@@ -52,8 +54,9 @@ class Recipe:
     build : callable
         Gives an unfitted scikit-learn estimator for a target and a seed. Its X is the dataset, as a DataFrame; its y
         is 0 or 1 for ``ad``, the score for ``mmse`` and the stage's name for ``stage``. It must be picklable: see
-        `builder`. The estimator may offer ``contributions(X)``, a frame of each column's effect on each row, and
-        ``attention(X)``, a JSON-ready value for each row.
+        `builder`. The estimator may offer ``contributions(X)``, a frame of each column's effect on each row;
+        ``attention(X)``, a JSON-ready value for each row; and ``telling_words(X)``, which maps a column of text to
+        each row's words, the likeliest drivers first.
     tasks : tuple of str, optional
         The tasks that it learns from; by default all that the cohort has.
     main_task : bool

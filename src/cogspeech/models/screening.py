@@ -11,6 +11,7 @@ from cogspeech.core.settings.scoring import ScoringSettings
 from cogspeech.models.columns import AUDIO, TEXT, matrix
 
 MACHINE = "machine"
+SPOILED = ("short_recording", "noisy_recording", "clipped_recording")
 FACTS = ("word_count", "has_audio", "speech_s", "snr_db", "clipped_share", "bandwidth_hz", "level_db")
 
 
@@ -63,7 +64,7 @@ class SampleFacts:
             (
                 kind,
                 "unseen_language",
-                f"sample is in a language ({name}) that the model never saw",
+                f"sample is in a language{'' if name == 'und' else f' ({name})'} that the model never saw",
                 self.language == name,
             )
             for name in sorted(set(self.language) - {"", *languages})
@@ -81,3 +82,16 @@ class SampleFacts:
 
     def _fault(self, modality: str, flag: str, reason: str, rows: np.ndarray) -> Fault:
         return Fault(self.task, modality, flag, f"The {self.task} {reason}.", rows)
+
+
+def root_causes(dataset: pd.DataFrame, faults: list[Fault]) -> list[tuple[str, np.ndarray]]:
+    """Each fault's reason and rows, but for what a machine made of a spoiled recording: its words and its language."""
+    causes = []
+    for fault in faults:
+        spoiled = [own.rows for own in faults if own.task == fault.task and own.flag in SPOILED]
+        if spoiled and fault.flag not in SPOILED:
+            misheard = np.any(spoiled, axis=0) & (SampleFacts(dataset, fault.task).origin == MACHINE)
+            causes.append((fault.reason, fault.rows & ~misheard))
+        else:
+            causes.append((fault.reason, fault.rows))
+    return causes

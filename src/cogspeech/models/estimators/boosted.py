@@ -5,21 +5,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cogspeech.models.columns import matrix, predictors
+from cogspeech.models.columns import matrix, predictors, require
 from cogspeech.models.parts.learner import Learner
-from cogspeech.models.parts.scaling import column_medians, require
-from cogspeech.models.parts.selection import evenly_present
+from cogspeech.models.parts.scaling import column_medians
 from cogspeech.models.parts.trees import Trees
 
 ROUNDS = 120
 
 
 class Boosted(Learner):
-    """XGBoost with shallow trees and fixed settings. Gaps are filled with the median, so they carry no meaning."""
+    """XGBoost with shallow trees and fixed settings. Gaps are filled with the median."""
 
     def _fit(self, X: pd.DataFrame, truth: np.ndarray) -> None:
-        columns = require(predictors(X))
-        self.columns_ = np.array(evenly_present(X, columns, truth) or columns)
+        self.columns_ = np.array(require(predictors(X)))
         self.median_ = column_medians(matrix(X, self.columns_, np.float32))
         parameters: dict[str, Any] = {
             "seed": self.seed,

@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 
 from cogspeech.core.errors import CogspeechError
-from cogspeech.models.columns import matrix, parse, predictors
+from cogspeech.models.columns import matrix, parse, predictors, require
 from cogspeech.models.estimators.stack import Stack
 from cogspeech.models.estimators.topk import TopK
 from cogspeech.models.folds import person_codes
 from cogspeech.models.parts.learner import Learner, class_shares
-from cogspeech.models.parts.scaling import require
 from cogspeech.models.recipe import Target
 
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from cogspeech.models.columns import matrix, predictors, text_columns
+from cogspeech.models.columns import main_task, matrix, predictors, text_columns
 from cogspeech.models.folds import inner_splits
 from cogspeech.models.parts.learner import Learner
-from cogspeech.models.parts.paper_sets import KONG, main_task, narrowed
+from cogspeech.models.parts.paper_sets import KONG, narrowed
 from cogspeech.models.parts.scaling import Scaler
 from cogspeech.models.recipe import Target
 from cogspeech.models.targets import softmax
@@ -107,6 +107,18 @@ class AttentionNetwork(Learner):
 
     def _predict(self, X: pd.DataFrame) -> np.ndarray:
         return softmax(self._read(X)[0])
+
+    def telling_words(self, X: pd.DataFrame) -> dict[str, list[list[str]]]:
+        """For the column of text, each row's words, the most attended first."""
+        ranked = []
+        for attention in self.attention(X):
+            shares: dict[str, float] = defaultdict(float)
+            for line in json.loads(attention or "[]"):
+                for token, weight in line["words"]:
+                    if token[0].isalnum():
+                        shares[token] += line["weight"] * weight
+            ranked.append(sorted(shares, key=shares.__getitem__, reverse=True))
+        return {self.text_: ranked}
 
     def attention(self, X: pd.DataFrame) -> list[str | None]:
         """For each row, JSON with an item for each line: ``{"weight": 0.2, "words": [["boy", 0.7], ...]}``.

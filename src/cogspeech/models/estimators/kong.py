@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from cogspeech.core.errors import CogspeechError
-from cogspeech.models.columns import AUDIO, TEXT, matrix, modality, parse
+from cogspeech.models.columns import AUDIO, TEXT, has_any, matrix, modality, parse
 from cogspeech.models.estimators.topk import TopK
 from cogspeech.models.parts.descent import Adam, batches, glorot
 from cogspeech.models.parts.learner import Learner
 from cogspeech.models.parts.linear import Linear
-from cogspeech.models.parts.paper_sets import COHERENCE_SCORE, KONG, has_any, paper_columns
+from cogspeech.models.parts.paper_sets import COHERENCE_SCORE, KONG, paper_columns
 from cogspeech.models.parts.scaling import Scaler
 from cogspeech.models.recipe import Target
 
@@ -25,7 +25,7 @@ class KongTopK(TopK):
         super().__init__(target, seed, sizes)
 
     def _fit(self, X: pd.DataFrame, truth: np.ndarray) -> None:
-        columns = paper_columns(X, truth, KONG)
+        columns = paper_columns(X, KONG)
         joined = [column for column in columns if parse(column).feature == COHERENCE_SCORE]
         best = []
         if ranked := [column for column in columns if column not in joined]:
@@ -51,7 +51,7 @@ class Encoded(Learner):
         raise NotImplementedError
 
     def _fit(self, X: pd.DataFrame, truth: np.ndarray) -> None:
-        self.columns_ = np.array(paper_columns(X, truth, KONG))
+        self.columns_ = np.array(paper_columns(X, KONG))
         self.speech_ = np.array([bool(parse(column).task) for column in self.columns_.tolist()])
         values = matrix(X, self.columns_)
         self.scaler_ = Scaler().fit(values)

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from cogspeech.core.errors import CogspeechError
-from cogspeech.models.columns import matrix, parse, predictors
+from cogspeech.models.columns import has_any, main_task, matrix, parse, predictors
 from cogspeech.models.folds import inner_splits
 from cogspeech.models.parts.decomposition import gcca
 from cogspeech.models.parts.forest import Forest
 from cogspeech.models.parts.learner import Learner
 from cogspeech.models.parts.linear import Linear
-from cogspeech.models.parts.paper_sets import POU_PROM, has_any, main_task, narrowed, paper_columns
+from cogspeech.models.parts.paper_sets import POU_PROM, narrowed, paper_columns
 from cogspeech.models.parts.scaling import Scaler
 from cogspeech.models.parts.selection import pearson_ranking
 from cogspeech.models.parts.surrogate import Surrogate
@@ -96,6 +96,8 @@ class Multiview(Learner):
         The chosen k and n.
     """
 
+    skips_absent_samples = True
+
     def __init__(
         self,
         target: Target = "ad",
@@ -120,7 +122,7 @@ class Multiview(Learner):
             raise CogspeechError(f"The labelled visits have no features of the task {task}.")
         X, truth = X[described], truth[described]
         own = [column for column in predictors(X) if parse(column).task == task or parse(column).family == "measures"]
-        self.columns_ = np.array(paper_columns(X[["participant_id", *own]], truth, POU_PROM))
+        self.columns_ = np.array(paper_columns(X[["participant_id", *own]], POU_PROM))
         speech = np.array([bool(parse(column).task) for column in self.columns_.tolist()])
         values, others = matrix(X, self.columns_), other_views(X, task)
 

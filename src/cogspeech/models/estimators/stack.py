@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
 
-from cogspeech.models.columns import by_family, matrix, modality, predictors
+from cogspeech.models.columns import by_family, matrix, modality, predictors, require
 from cogspeech.models.folds import assign_folds, person_codes, splits_of
 from cogspeech.models.parts.learner import Learner, class_shares, ordered_probabilities
 from cogspeech.models.parts.members import PLAIN, Member, expand, ridge_member, selective_members
-from cogspeech.models.parts.scaling import require
 from cogspeech.models.recipe import Target
 
 MAX_Z = 4.0  # one wild value must not decide a score
@@ -30,6 +29,8 @@ class Stack(Learner):
     families : tuple of str, optional
         Learn from these alone.
     """
+
+    skips_absent_samples = True
 
     def __init__(self, target: Target = "ad", seed: int = 0, families: tuple[str, ...] | None = None) -> None:
         super().__init__(target, seed)

@@ -49,7 +49,7 @@ class GridSearch(Learner):
         return self.learner == "svm"
 
     def _fit(self, X: pd.DataFrame, truth: np.ndarray) -> None:
-        columns = paper_columns(X, truth, STOPPA)
+        columns = paper_columns(X, STOPPA)
         self.columns_ = np.array(columns)
         self.embedding_ = Graph2Vec(columns, seed=self.seed) if self.graph else None
         values = matrix(X, columns) if self.embedding_ is None else self.embedding_.fit_transform(X)

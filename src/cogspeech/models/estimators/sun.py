@@ -1,5 +1,6 @@
 """Sun et al. (2022): the MMSE from sound, from words, and from both."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,15 +10,15 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
 from cogspeech.core.errors import CogspeechError
-from cogspeech.models.columns import AUDIO, matrix, modality, parse, predictors, text_columns
+from cogspeech.models.columns import AUDIO, main_task, matrix, modality, parse, predictors, require, text_columns
 from cogspeech.models.folds import inner_splits, person_codes
 from cogspeech.models.parts.decomposition import Singular
 from cogspeech.models.parts.forest import Forest
 from cogspeech.models.parts.kernels import SupportVectors, kernel_matrix, kernel_scale
 from cogspeech.models.parts.learner import Learner
-from cogspeech.models.parts.paper_sets import SUN, main_task, narrowed
+from cogspeech.models.parts.paper_sets import SUN, narrowed
 from cogspeech.models.parts.perceptron import Perceptron
-from cogspeech.models.parts.scaling import Scaler, require
+from cogspeech.models.parts.scaling import Scaler
 from cogspeech.models.parts.tuning import squared_loss, tune
 from cogspeech.models.recipe import Target
 
@@ -132,10 +133,24 @@ class LexicalSvr(Learner):
         return kernel_matrix(values * self.scale_, self.rows_, "poly", 3, offset=1.0)
 
     def _predict(self, X: pd.DataFrame) -> np.ndarray:
+        return self.mean_ + self.spread_ * self.machine_.predict(self._kernel(self._kept_values(X)))
+
+    def _kept_values(self, X: pd.DataFrame) -> np.ndarray:
         counter = CountVectorizer(vocabulary=self.terms_, **TERMS)
         counts = sparse.csr_array(counter.transform(self._texts(X)) if self.terms_ else (len(X), 0))
-        kernel = self._kernel(self._values(X, counts)[:, self.kept_].toarray())
-        return self.mean_ + self.spread_ * self.machine_.predict(kernel)
+        return self._values(X, counts)[:, self.kept_].toarray()
+
+    def telling_words(self, X: pd.DataFrame) -> dict[str, list[list[str]]]:
+        """For the column of text, each row's words by the TF-IDF of the selected terms that hold them."""
+        terms = [self.terms_[place].split() for place in self.kept_[self.kept_ < len(self.terms_)]]
+        ranked = []
+        for weights in self._kept_values(X)[:, : len(terms)]:
+            shares: dict[str, float] = defaultdict(float)
+            for place in np.flatnonzero(weights):
+                for word in terms[place]:
+                    shares[word] += weights[place]
+            ranked.append(sorted(shares, key=shares.__getitem__, reverse=True))
+        return {self.text_: ranked} if terms else {}
 
 
 class LateFusion(Learner):
@@ -194,6 +209,9 @@ class LateFusion(Learner):
 
     def _predict(self, X: pd.DataFrame) -> np.ndarray:
         return fuse(_predict_sides(self.sides_, X), self.weight_, self.mean_)
+
+    def telling_words(self, X: pd.DataFrame) -> dict[str, list[list[str]]]:
+        return self.sides_[1].telling_words(X) if isinstance(self.sides_[1], LexicalSvr) else {}
 
 
 def _sides(X: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, np.ndarray]]:

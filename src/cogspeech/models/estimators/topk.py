@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from cogspeech.models.columns import matrix, predictors
+from cogspeech.models.columns import matrix, predictors, require
 from cogspeech.models.folds import inner_splits
 from cogspeech.models.parts.learner import Learner
 from cogspeech.models.parts.linear import Linear
-from cogspeech.models.parts.scaling import Scaler, require
+from cogspeech.models.parts.scaling import Scaler
 from cogspeech.models.parts.selection import pearson_ranking
 from cogspeech.models.parts.tuning import squared_loss, tune
 from cogspeech.models.recipe import Target

@@ -5,10 +5,10 @@ import pandas as pd
 
 from cogspeech.models.columns import EARLIER_LAST, EARLIER_MEAN, matrix, parse, predictors
 from cogspeech.models.estimators.stack import Stack
+from cogspeech.models.gaps import telling_gaps
 from cogspeech.models.parts.learner import Learner
 from cogspeech.models.parts.linear import logistic, ridge, robust_ridge, with_intercept
 from cogspeech.models.parts.scaling import Scaler
-from cogspeech.models.parts.selection import presence_tells
 from cogspeech.models.parts.trees import Trees
 from cogspeech.models.targets import sigmoid, softmax, stage_index
 
@@ -25,6 +25,8 @@ class Trajectory(Learner):
     MMSE is learned as a step from the participant's recent mean, with a loss that a sudden fall does not dominate.
     """
 
+    skips_absent_samples = True
+
     def _fit(self, X: pd.DataFrame, truth: np.ndarray) -> None:
         columns = predictors(X)
         self.columns_ = np.array(columns)
@@ -39,12 +41,15 @@ class Trajectory(Learner):
         ]
         table = self._table(X, speech)
         self.scaler_ = Scaler().fit(table)
-        self.bend_ = len(X) / (len(X) + EVEN_AT)
+        self.complete_ = ~np.isnan(table).any(axis=0)
+        bent = np.ones(table.shape[1], dtype=bool)
+        if speech and any(telling_gaps(X, truth, whole=True)):
+            bent[-len(speech) :] = False  # the spread of the speech scores would tell who was recorded
+        weight = len(X) / (len(X) + EVEN_AT)
+        self.bend_ = weight * bent
         design = self._design(X, table)
         self.design_mean_ = design.mean(axis=0)
-        now = ~np.isnan(speech[0]) if speech else np.ones(len(X), dtype=bool)
-        if presence_tells(now, truth, X["participant_id"].nunique()):
-            table[:, -len(speech) :] = 0  # the trees would learn who was recorded
+        table[:, ~bent] = 0
         parameters = {"seed": self.seed, "eta": 0.04, "max_depth": 4, "subsample": 0.7, "colsample_bytree": 0.6}
         if self.target == "ad":
             self.coef_ = logistic(design, truth, PENALTY / 4)
@@ -56,14 +61,14 @@ class Trajectory(Learner):
             loss = {"objective": "reg:absoluteerror" if mmse else "reg:squarederror", "min_child_weight": 8}
             self.trees_ = Trees(ROUNDS, parameters | loss).fit(table, step)
             self.variance_ = max(float(np.var(step - with_intercept(design) @ self.coef_)), 0.1)
-        self.tree_share_ = TREE_SHARE * self.bend_
+        self.tree_share_ = TREE_SHARE * weight
 
     def _predict(self, X: pd.DataFrame) -> np.ndarray:
         table = self._table(X, [stack.scores(self._speech(X, place)) for place, stack in enumerate(self.stacks_)])
         linear = with_intercept(self._design(X, table)) @ self.coef_
         if self.target == "ad":
             linear = sigmoid(linear)
-        blended = linear + self.tree_share_ * (self.trees_.predict(table) - linear)
+        blended = linear + self.tree_share_ * (self.trees_.predict(self._filled(table)) - linear)
         if self.target == "ad":
             return np.column_stack([1 - blended, blended])
         level = self._anchor(X) + blended
@@ -80,7 +85,8 @@ class Trajectory(Learner):
         slopes = self.coef_[:width] + first * self.coef_[width : 2 * width]
         terms = (self._design(X, table) - self.design_mean_) * self.coef_[:-1]
         linear = terms[:, :-1].reshape(len(X), -1, width).sum(axis=1)
-        effects = np.where(np.isnan(table), 0, linear + self.tree_share_ * (self.trees_.contributions(table) - linear))
+        branched = self.trees_.contributions(self._filled(table))
+        effects = np.where(np.isnan(table), 0, linear + self.tree_share_ * (branched - linear))
         names = [*facts, *(name.split("__", 2)[2] for name in self._past()), self._label_column()]
         if self.target != "ad":
             effects[:, len(names) - 1] += self._anchor(X) - self.centre_
@@ -93,6 +99,10 @@ class Trajectory(Learner):
             )
             parts += [now + change, before.add_prefix(EARLIER_MEAN)]
         return pd.concat(parts, axis=1)
+
+    def _filled(self, table: np.ndarray) -> np.ndarray:
+        """The median in place of a gap that the trees never met, which they would take for an extreme value."""
+        return np.where(np.isnan(table) & self.complete_, self.scaler_.median_, table)
 
     def _label_column(self) -> str:
         return "earlier__diagnosis_mean" if self.target == "ad" else "earlier__mmse_mean"

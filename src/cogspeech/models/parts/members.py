@@ -126,10 +126,10 @@ def _nested_member(
     for (train, test), own in zip(splits, terms, strict=False):
         design = expand(scores, own)
         design -= design[train].mean(axis=0)
-        held_out[test] = design[test] @ solve(design[train], truth[train])
+        held_out[test] = design[test] @ solve(design[train], truth[train] - truth[train].mean())
     mix = _credence(held_out, truth)
     design = expand(scores, terms[-1])
     means = design.mean(axis=0)
-    coefficients = solve(design - means, truth) @ mix
+    coefficients = solve(design - means, truth - truth.mean()) @ mix
     used = np.abs(coefficients) > 0
     return Member(terms[-1][used], coefficients[used], -means @ coefficients, held_out @ mix)

@@ -2,14 +2,10 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-import numpy as np
 import pandas as pd
 
-from cogspeech.core.records import DEFAULT_TASK
 from cogspeech.features import demographic, discourse, disfluency, information_units, lexical, mfcc, spatial, syntactic
-from cogspeech.models.columns import by_family, matrix, parse, predictors
-from cogspeech.models.parts.scaling import require
-from cogspeech.models.parts.selection import evenly_present
+from cogspeech.models.columns import by_family, parse, predictors, require
 
 FeatureSet = Mapping[str, Collection[str]]
 Path = tuple[str, ...]
@@ -99,22 +95,8 @@ def narrowed(columns: list[str], features: FeatureSet) -> list[str]:
     return kept
 
 
-def paper_columns(X: pd.DataFrame, truth: np.ndarray, features: FeatureSet) -> list[str]:
-    """A paper's columns of X, without families whose mere presence gives the target away. Some must be of speech."""
+def paper_columns(X: pd.DataFrame, features: FeatureSet) -> list[str]:
+    """A paper's columns of X. Some must be of speech."""
     columns = narrowed(predictors(X), features)
     require([column for column in columns if parse(column).task], ("speech",))
-    even = evenly_present(X, columns, truth)
-    return even if any(parse(column).task for column in even) else columns
-
-
-def has_any(X: pd.DataFrame, columns: Collection[str]) -> np.ndarray:
-    """Which rows have a value in any of some numeric columns."""
-    return ~np.isnan(matrix(X, columns, np.float32)).all(axis=1)
-
-
-def main_task(X: pd.DataFrame, columns: list[str]) -> str:
-    """The picture description or, in a study without it, the task of these columns that most visits have."""
-    tasks = sorted({parse(column).task for column in columns} - {""})
-    if DEFAULT_TASK in require(tasks, ("speech",)):
-        return DEFAULT_TASK
-    return max(tasks, key=lambda task: X[[own for own in columns if parse(own).task == task]].notna().any(axis=1).sum())
+    return columns

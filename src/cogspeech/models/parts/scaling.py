@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from cogspeech.core.errors import CogspeechError
-from cogspeech.models.columns import matrix, predictors
+from cogspeech.models.columns import matrix, predictors, require
 
 
 def column_medians(values: np.ndarray) -> np.ndarray:
@@ -65,10 +64,3 @@ class Features(TransformerMixin, BaseEstimator):
 
     def transform(self, X: pd.DataFrame) -> np.ndarray:
         return self.scaler_.transform(matrix(X, self.columns_))
-
-
-def require(columns: list[str], what: tuple[str, ...] | None = None) -> list[str]:
-    """Refuse to learn from no column. A comparison then leaves the recipe out and says why."""
-    if not columns:
-        raise CogspeechError(f"The labelled visits have no {' or '.join(what) + ' ' if what else ''}features.")
-    return columns
