@@ -1,8 +1,9 @@
+import logging
 from datetime import datetime
 
 import pytest
 
-from cogspeech import CogspeechError
+from cogspeech import CogspeechError, Cohort
 from tests.study import STORY
 
 HEADER = "participant_id,visit_date,transcript,age,diagnosis,mmse"
@@ -210,3 +211,88 @@ def test_a_label_that_no_visit_can_take_is_reported(small):
     small.cohort.ingest(small.table("people.csv", "participant_id,mmse", "007,12"))
     assert small.rows("SELECT kind, line FROM problems") == [("unplaced_label", 2)]
     assert small.value("SELECT mmse FROM visits WHERE participant_id = '007'") == 29
+
+
+def test_a_mistyped_source_beside_a_good_one_is_not_remembered(small):
+    with pytest.raises(CogspeechError, match=r"typo\.csv"):
+        small.cohort.ingest(small.files / "manifest.csv", small.files / "typo.csv")
+    assert small.value("SELECT count(*) FROM sources") == 1
+
+
+def test_a_source_that_has_moved_says_how_to_forget_it(small):
+    small.files.rename(small.root / "away")
+    small.cohort.ingest()
+    assert "--forget" in small.value("SELECT message FROM problems")
+
+
+def test_a_half_copied_manifest_removes_no_visit(small):
+    before = small.rows("FROM visits ORDER BY visit_id")
+    small.write("manifest.csv", f"{HEADER}\n007,2024-01-10,a.txt,70,control,29\n7,2024-01-10,b.t")
+    small.cohort.ingest()
+    assert small.rows("SELECT kind FROM problems") == [("cut_off",)]
+    assert small.rows("FROM visits ORDER BY visit_id") == before
+
+
+def test_a_recording_leaves_the_wrong_person_while_another_of_their_rows_is_bad(small):
+    def change(rows):
+        rows[1].update(participant_id="8")
+        rows[2].update(visit_date="soon")
+
+    small.edit_manifest(change)
+    small.cohort.ingest()
+    assert small.rows("SELECT visit_id FROM samples ORDER BY 1") == [
+        ("007_2024-01-10",),
+        ("7_2025-01-10",),
+        ("8_2024-01-10",),
+    ]
+
+
+def test_a_row_that_is_set_aside_does_not_outrank_a_correction_to_its_visit(study):
+    study.write("a.txt", STORY)
+    header = "participant_id,visit_date,task,transcript,mmse"
+    study.cohort.ingest(study.table("m.csv", header, "1,2024-03-14,cookie,a.txt,12", "1,2024-03-14,recall,a.txt,12"))
+    study.table("m.csv", header, "1,2024-03-14,cookie,a.txt,21", "1,2024-03-14,recall,typo.txt,21")
+    for _ in range(2):
+        study.cohort.ingest()
+        assert study.rows("SELECT mmse, task FROM visits JOIN samples USING (visit_id) ORDER BY task") == [
+            (21, "cookie_theft"),
+            (21, "recall"),
+        ]
+
+
+@pytest.mark.parametrize("task", ["", "cookie"])
+@pytest.mark.parametrize(
+    ("date", "mmse"), [("2024-03-04", 47), ("04/03/2024", 20)], ids=["bad value", "table refused for its dates"]
+)
+def test_a_table_in_a_folder_that_turns_bad_loses_no_label(study, task, date, mmse):
+    header = "participant_id,visit_date,task,mmse"
+    for person in "ab":
+        study.write(f"{person}_2024-03-04.txt", STORY)
+    study.table("scores.csv", header, f"a,2024-03-04,{task},20", f"b,2024-03-04,{task},25")
+    study.cohort.ingest(study.files)
+    study.table("scores.csv", header, f"a,{date},{task},{mmse}", f"b,{date},{task},25")
+    for _ in range(2):
+        study.cohort.ingest()
+        assert study.value("SELECT count(*) FROM problems") == 1
+        assert study.rows("SELECT mmse FROM visits ORDER BY participant_id") == [(20,), (25,)]
+
+
+def test_rows_of_one_day_are_told_what_makes_them_two_visits(study):
+    rows = ["1,2024-03-14,1,28", "1,2024-03-14,2,27"]
+    study.cohort.ingest(study.table("m.csv", "participant_id,visit_date,visit_number,mmse", *rows))
+    assert "its own date or visit_id" in study.cohort.problems[0].message
+
+
+def test_a_row_counts_once_however_many_facts_it_gives(study, caplog):
+    caplog.set_level("INFO", "cogspeech")
+    logging.getLogger("cogspeech.steps.ingest").addHandler(caplog.handler)
+    study.cohort.ingest(study.table("l.csv", "participant_id,sex,mmse", "a,f,20", "b,m,25"))
+    logging.getLogger("cogspeech.steps.ingest").removeHandler(caplog.handler)
+    assert "label table, 2 rows" in caplog.text
+
+
+def test_init_refuses_a_folder_whose_own_models_it_would_later_delete(tmp_path):
+    (tmp_path / "models" / "paper").mkdir(parents=True)
+    with pytest.raises(CogspeechError, match="models/"):
+        Cohort(tmp_path).init()
+    assert [path.name for path in tmp_path.iterdir()] == ["models"]

@@ -18,6 +18,10 @@ from cogspeech.store.sources import EntryRow
 from cogspeech.store.withdrawn import Withdrawn
 
 log = logging.getLogger(__name__)
+SOURCE_GONE = (
+    "This source does not exist, and what it said before is kept. Put it back or, if it has moved, run "
+    "`cogspeech ingest NEW --forget OLD`."
+)
 
 
 def ingest(session: Session, paths: Sequence[str | Path] = (), forget: Sequence[str | Path] = ()) -> None:
@@ -31,6 +35,9 @@ def ingest(session: Session, paths: Sequence[str | Path] = (), forget: Sequence[
     named = _sources(session, paths) if paths or forget else known
     if not named and not forget:
         log.warning("This workspace has no source yet. Add one with `cogspeech ingest PATH`.")
+    for source in named:
+        if source not in known and not os.path.lexists(path := session.workspace.root / source):
+            raise InputError(path, "missing_file", "There is no such file or folder. Correct the path.")
     waiting: set[str] = set()
     refusals = [_ingest_source(session, source, waiting) for source in named]
     if named and all(refusals) and not set(named) & set(known):
@@ -63,10 +70,12 @@ def _ingest_source(session: Session, source: str, waiting: set[str]) -> Problem 
             )
     except InputError as error:
         sources.remember_source(store, source, None)
-        record_problems(store, f"source {source}", [error.problem])
-        return error.problem
+        problem = error.problem if os.path.exists(path) else error.problem._replace(message=SOURCE_GONE)
+        record_problems(store, f"source {source}", [problem])
+        return problem
     sources.remember_source(store, source, reading.kind)
-    log.info("%s: %s, %d row%s", source, reading.kind, len(reading.entries), "s" * (len(reading.entries) != 1))
+    count = len({(entry.path, entry.line, entry.participant_id) for entry in reading.entries})  # a row may give several
+    log.info("%s: %s, %d row%s", source, reading.kind, count, "s" * (count != 1))
     for note in reading.notes:
         log.info("  %s", note)
     if withdrawn := Withdrawn(store):

@@ -3,11 +3,13 @@
 import json
 import logging
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from cogspeech.core.errors import InputError, has_extra
 from cogspeech.core.files import digest
-from cogspeech.core.records import Problem, Recording
+from cogspeech.core.records import Problem
 from cogspeech.core.settings.speech import SpeechSettings
 from cogspeech.features.engine import check_unchanged
 from cogspeech.steps.session import Session
@@ -18,7 +20,7 @@ from cogspeech.store.heard import Unheard, find_unheard, forget_voices, store_he
 from cogspeech.store.staging import Staging
 
 log = logging.getLogger(__name__)
-Hear = Callable[[Recording], str | None]
+Hear = Callable[[Unheard], str | None]
 
 
 def listen(session: Session, *, words: bool) -> None:
@@ -63,19 +65,33 @@ def _hear_batch(hear: Hear, batch: list[Unheard]) -> list[list[str | None] | Pro
     [item] = batch
     try:
         check_unchanged(item.recording.path, item.audio_hash)
-        return [[hear(item.recording)]]
+        return [[hear(item)]]
     except InputError as error:
         return [error.problem]
 
 
-def _turns(recording: Recording) -> str | None:
+def _turns(item: Unheard) -> str | None:
     from cogspeech.features.audio.voices import separate
 
-    turns = separate(recording).turns
+    turns = separate(item.recording).turns
     return None if turns is None else json.dumps(turns)
 
 
-def _transcript(settings: SpeechSettings, recording: Recording) -> str:
+def _transcript(settings: SpeechSettings, item: Unheard) -> str:
+    from cogspeech.corpus.values import parse_language
     from cogspeech.features.audio.recognition import transcribe
+    from cogspeech.features.audio.whisper_models import load_model
 
-    return transcribe(recording, settings).to_json()
+    if item.language is None:
+        return transcribe(item.recording, settings).to_json()
+    known = set()
+    for code in load_model(settings).supported_languages:
+        with suppress(ValueError):
+            known.add(parse_language(code))
+    if item.language not in known:
+        message = (
+            f"The recogniser does not know the language {item.language}. Give the recording a transcript, or correct "
+            "its `language` and run `cogspeech features`."
+        )
+        raise InputError(item.recording.path, "unknown_language", message)
+    return transcribe(item.recording, replace(settings, language=item.language)).to_json()

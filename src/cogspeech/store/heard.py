@@ -20,29 +20,46 @@ class Unheard(NamedTuple):
     input_hash: str
     recording: Recording
     audio_hash: str
+    language: str | None  # as the sources state it
 
 
 def find_unheard(writer: Writer, step: str, version: str) -> list[Unheard]:
-    """Fill the table `gaps` with the samples that need a step, and give each recording that has not failed once."""
+    """Fill the table `gaps` with the samples that need a step, and give each recording that has not failed once.
+
+    Words are heard again when the sources come to state another language than theirs.
+    """
     input_hash, needed = NEEDS[step]
     writer.execute(
-        f"""CREATE OR REPLACE TEMP TABLE gaps AS FROM (
-            SELECT {literal(f"{step}_{version}")} AS work, visit_id, task, {input_hash} AS input_hash, a.path,
-                CASE WHEN {step != "voices"} THEN turns END AS turns, channel, audio_hash
+        f"""CREATE OR REPLACE TEMP TABLE gaps AS
+        WITH stated AS (
+            SELECT content_hash AS audio_hash, min(language) AS language
+            FROM internal.entries JOIN internal.files ON file = audio_file
+            WHERE {step == "words"} GROUP BY 1 HAVING min(language) = max(language)
+        ),
+        needing AS (
+            SELECT visit_id, task, {input_hash} AS input_hash, a.path, channel, audio_hash, stated.language,
+                CASE WHEN {step != "voices"} THEN turns END AS turns
             FROM (FROM internal.samples WHERE superseded_at IS NULL)
             JOIN (FROM internal.sample_files WHERE superseded_at IS NULL AND role = 'audio') a USING (visit_id, task)
             LEFT JOIN (FROM internal.sample_files WHERE superseded_at IS NULL AND role = 'transcript') t
                 USING (visit_id, task)
+            LEFT JOIN stated USING (audio_hash)
             WHERE {needed}
-        ) ANTI JOIN (FROM internal.heard WHERE step = $1 AND version = $2) USING (input_hash)""",
+        ),
+        done AS (
+            SELECT input_hash, language FROM internal.heard LEFT JOIN internal.transcripts ON transcript_hash = result
+            WHERE step = $1 AND version = $2
+        )
+        SELECT {literal(f"{step}_{version}")} AS work, *
+        FROM needing n ANTI JOIN done d ON d.input_hash = n.input_hash AND coalesce(d.language = n.language, true)""",
         [step, version],
     )
     rows = writer.rows(
-        """SELECT DISTINCT ON (input_hash) input_hash, path, turns, channel, audio_hash
+        """SELECT DISTINCT ON (input_hash) input_hash, path, turns, channel, audio_hash, language
         FROM gaps ANTI JOIN (FROM internal.failures WHERE NOT may_pass) USING (work, input_hash)
         ORDER BY input_hash, path"""
     )
-    return [Unheard(input_hash, recording(*sound), audio_hash) for input_hash, *sound, audio_hash in rows]
+    return [Unheard(key, recording(*sound), audio_hash, language) for key, *sound, audio_hash, language in rows]
 
 
 def store_heard(writer: Writer, staging: Staging, step: str, version: str) -> int:

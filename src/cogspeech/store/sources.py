@@ -138,25 +138,58 @@ def store_transcripts(writer: Writer, transcripts: Iterable[TranscriptRow]) -> N
 
 
 def store_entries(writer: Writer, source: str, entries: Sequence[EntryRow], problems: Sequence[Problem]) -> None:
-    """Replace a source's rows, keeping the earlier state of those that were set aside.
-
-    A row that is set aside is known by its visit, else by its participant, else by its place in its file.
-    """
-    aside = [(source, *problem) for problem in problems if problem.set_aside]
+    """Replace a source's rows, keeping the earlier state of those that were set aside."""
+    aside = [(source, *problem) for problem in problems if problem.set_aside and problem.kind != "duplicate_row"]
     with writer.shaped("fresh", "internal.entries", entries), writer.shaped("aside", "internal.problems", aside):
-        query = f"""
-            WITH old AS (
-                FROM (FROM internal.entries WHERE source = {literal(source)}) e
-                ANTI JOIN fresh f
-                    ON f.participant_id = e.participant_id AND f.own_id = e.own_id AND f.label_only = e.label_only
-                    AND f.task IS NOT DISTINCT FROM e.task
-            )
-            FROM fresh
-            UNION ALL FROM old SEMI JOIN aside a ON a.visit_id = old.own_id
-            UNION ALL FROM old SEMI JOIN (FROM aside WHERE visit_id IS NULL) a USING (participant_id)
-            UNION ALL FROM old SEMI JOIN (FROM aside WHERE visit_id IS NULL AND participant_id IS NULL) a
-                ON a.path = old.path AND coalesce(a.line = old.line, true)"""
-        writer.record("internal.entries", query if aside else "FROM fresh", f"source = {literal(source)}")
+        scope = f"source = {literal(source)}"
+        writer.record("internal.entries", _with_earlier_state(scope) if aside else "FROM fresh", scope)
+
+
+def _with_earlier_state(scope: str) -> str:
+    """The rows of `fresh`, and what the stored ones said where `aside` has a problem.
+
+    A row that is set aside is known by its visit, else by its participant, else by its place in its file. The last two
+    are loose, so they keep no row whose file has just gone to another visit. A kept row gives up its line where its
+    visit has fresh rows, so that their corrections outrank it. A fresh row that was merged from several, of which one
+    has turned bad, has its blanks filled.
+    """
+    facts = ", ".join(
+        f"coalesce(f.{name}, e.{name}) AS {name}" for name in ("age", "sex", "education", "race", "diagnosis", "mmse")
+    )
+    same_row = """f.participant_id = e.participant_id AND f.own_id = e.own_id AND f.label_only = e.label_only
+        AND f.task IS NOT DISTINCT FROM e.task"""
+    return f"""
+        WITH stored AS (FROM internal.entries WHERE {scope}),
+        unread AS (
+            SELECT path FROM aside WHERE kind = 'cut_off'
+                OR (participant_id IS NULL AND (line IS NULL OR kind NOT IN ('bad_value', 'missing_value', 'bad_row')))
+        ),
+        gone AS (FROM stored e ANTI JOIN fresh f ON {same_row}),
+        unmoved AS (
+            FROM gone e ANTI JOIN (FROM fresh f ANTI JOIN stored e ON {same_row}) f
+                ON f.task = e.task
+                AND coalesce(f.transcript_file, f.audio_file) = coalesce(e.transcript_file, e.audio_file)
+        ),
+        kept AS (
+            FROM gone e SEMI JOIN aside a ON a.visit_id = e.own_id
+            UNION FROM unmoved SEMI JOIN (FROM aside WHERE visit_id IS NULL) USING (participant_id)
+            UNION FROM unmoved SEMI JOIN unread USING (path)
+            UNION FROM unmoved e SEMI JOIN (FROM aside WHERE visit_id IS NULL AND participant_id IS NULL) a
+                ON a.path = e.path AND coalesce(a.line = e.line, true)
+        ),
+        troubled AS (
+            FROM stored e SEMI JOIN (FROM aside WHERE kind IN ('bad_value', 'bad_row')) a ON a.visit_id = e.own_id
+            UNION FROM stored SEMI JOIN unread USING (path)
+        )
+        SELECT f.* REPLACE (
+            {facts},
+            CASE WHEN f.mmse IS NULL AND e.mmse IS NOT NULL THEN e.mmse_converted ELSE f.mmse_converted END
+                AS mmse_converted,
+            CASE WHEN e.path IN (FROM unread) THEN e.path ELSE f.path END AS path
+        )
+        FROM fresh f LEFT JOIN troubled e ON {same_row}
+        UNION ALL
+        SELECT * REPLACE (CASE WHEN own_id NOT IN (SELECT own_id FROM fresh) THEN line END AS line) FROM kept"""
 
 
 def drop_unused_files(writer: Writer, in_use: Iterable[str]) -> None:

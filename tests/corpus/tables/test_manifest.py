@@ -60,7 +60,7 @@ def test_a_row_without_a_date_is_never_dropped_in_silence(tmp_path):
 
 def test_a_file_cut_off_in_a_row_does_not_turn_27_into_2(tmp_path):
     reading = read_csv(tmp_path, "id,date,mmse,site\na,2024-01-01,20,x\nb,2024-01-01,2")
-    assert pick(reading, "mmse") == [20] and faults(reading) == [(3, "bad_row")]
+    assert pick(reading, "mmse") == [20] and faults(reading) == [(3, "cut_off")]
 
 
 def test_an_exact_repeat_loads_once(tmp_path):

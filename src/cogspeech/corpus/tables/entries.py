@@ -148,7 +148,7 @@ def _fault(
     table: Table, entry: Entry, wrong: list[str] | None, shared: set[str], lacks: str | None
 ) -> tuple[str, str] | None:
     if entry.line in table.faults:
-        return "bad_row", table.faults[entry.line]
+        return table.faults[entry.line]
     has_facts = entry.task or entry.diagnosis or entry.mmse is not None or "moca" in (entry.measures or ())
     if wrong:
         return "bad_value", " ".join(wrong)

@@ -56,11 +56,13 @@ def _note_ragged(table: Table, rows: list[list[str]], lines: list[int], width: i
     for row, line in zip(rows, lines, strict=True):
         if any(row[width:]):
             table.faults[line] = (
+                "bad_row",
                 f"The row has {len(row)} cells but the header has {width}, so its values may be in the wrong columns. "
-                f"Put quotation marks around any cell that holds {sheet.separator!r}."
+                f"Put quotation marks around any cell that holds {sheet.separator!r}.",
             )
     if sheet.ends_mid_line and lines[-1] == sheet.lines[-1] and len(rows[-1]) < min(map(len, rows[:-1]), default=0):
-        table.faults[lines[-1]] = "The file ends in the middle of this row. Copy the file again, or complete the row."
+        message = "The file ends in the middle of this row. Copy the file again, or complete the row."
+        table.faults[lines[-1]] = ("cut_off", message)
 
 
 def _score(names: list[str], settings: Settings) -> int:

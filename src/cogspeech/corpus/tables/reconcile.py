@@ -126,7 +126,8 @@ class _Checker:
                 sides = " but ".join(
                     f"{_shown(value)} {self._place(row, rows)}" for value, row in list(holders.items())[:3]
                 )
-                fix = "Correct or delete one; if they are two visits, give each its own date, number or visit_id."
+                clock = "date" if any(row.visit_date for row in rows) else "number"
+                fix = f"Correct or delete one; if they are two visits, give each its own {clock} or visit_id."
                 for row in rows:
                     self._report(row, "conflict", f"The rows of one visit disagree: {name} is {sides}. {fix}")
                 return True

@@ -36,7 +36,7 @@ class Table:
     separator: str = ""
     fields: dict[str, Column] = field(default_factory=dict)
     kind: str = ""
-    faults: dict[int, str] = field(default_factory=dict)  # by line, why a row cannot be trusted
+    faults: dict[int, tuple[str, str]] = field(default_factory=dict)  # by line, the kind and message of a broken row
     notes: list[str] = field(default_factory=list)
     from_baseline: bool = False  # demographics are written once and hold for the person's other visits
     splits_visits: bool = False  # several rows make one visit, so that a bad one sets the others aside
