@@ -2,6 +2,9 @@ PYTHON ?= python3.11
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt
 
+# Without bytecode, every process compiles its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo install test lint docs bench pins
 
 demo: .venv/.base

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from feast import Entity, FeatureService, FeatureView, Field, Project, ValueType
 from feast.protos.feast.core.Registry_pb2 import Registry
 from feast.types import String
 
 from cogspeech.core.workspace import Workspace
-from cogspeech.store.database import Database, reading
-from cogspeech.store.models import models
+from cogspeech.store.database import reading
+from cogspeech.store.models import ModelRecord, models
 from cogspeech.store.offline import CohortSource
 from cogspeech.store.served import ServedView, served_views
 
@@ -33,7 +33,19 @@ def model_inputs(
     return inputs
 
 
-def derive_registry(database: Database) -> Registry:
+class Catalogue(NamedTuple):
+    """All that the registry follows from."""
+
+    views: list[ServedView]
+    models: list[ModelRecord]
+
+    @classmethod
+    def read(cls, path: Path) -> "Catalogue":
+        with reading(path) as database:
+            return cls(served_views(database), list(models(database).values()))
+
+
+def derive_registry(catalogue: Catalogue) -> Registry:
     """The registry of a store's state.
 
     The features go straight into the messages, as Feast's own objects take seconds to build for thousands of them.
@@ -45,7 +57,7 @@ def derive_registry(database: Database) -> Registry:
         for name, text in ENTITIES.items()
     }
     registry.entities.extend(entity.to_proto() for entity in entities.values())
-    views = {view.name: view for view in served_views(database) if view.columns}
+    views = {view.name: view for view in catalogue.views if view.columns}
     empty = {}
     for view in views.values():
         empty[view.name] = FeatureView(
@@ -64,7 +76,7 @@ def derive_registry(database: Database) -> Registry:
         registry.data_sources.append(registry.feature_views[-1].spec.batch_source)
         registry.data_sources[-1].project = PROJECT
     views.setdefault("measures_text", ServedView("measures_text", "", (), {}, ""))
-    for model in models(database).values():
+    for model in catalogue.models:
         if not model.retired:
             inputs = model_inputs(views, model.views, model.covariates, model.history)
             description = f"What the {model.target} model {model.model_id} is given."
@@ -89,8 +101,7 @@ def _add_features(messages: Any, view: ServedView, names: Sequence[str]) -> None
 
 def store_objects(repository: str | Path) -> dict[str, object]:
     """The objects by variable name, for the file that ``feast apply`` and ``feast plan`` read."""
-    with reading(Workspace(Path(repository).parent).database) as database:
-        registry = derive_registry(database)
+    registry = derive_registry(Catalogue.read(Workspace(Path(repository).parent).database))
     kinds = (
         (Entity, registry.entities),
         (FeatureView, registry.feature_views),

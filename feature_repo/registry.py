@@ -1,6 +1,7 @@
 """Feast's registry, read from the store itself, so that it is published by the same rename and is never stale."""
 
 from pathlib import Path
+from typing import ClassVar
 from uuid import uuid4
 
 from feast.infra.registry.file import FileRegistryStore
@@ -8,35 +9,36 @@ from feast.protos.feast.core.Registry_pb2 import Registry
 from feast.repo_config import RegistryConfig
 
 from cogspeech.core.workspace import Workspace
-from cogspeech.feature_repo.definitions import OWNER, derive_registry
-from cogspeech.store.database import reading
+from cogspeech.feature_repo.definitions import OWNER, Catalogue, derive_registry
 from cogspeech.store.offline import CohortSource
 
 
 class CohortRegistryStore(FileRegistryStore):
     """The store's objects, together with those that users apply, which are kept in Feast's usual file."""
 
+    # Feast keeps the views that it has built only while it is handed the same message, and building them is slow.
+    _latest: ClassVar[tuple[object, Registry] | None] = None
+
     def __init__(self, registry_config: RegistryConfig, repo_path: Path) -> None:
         super().__init__(registry_config, repo_path)
         self._database = Workspace(Path(repo_path).resolve().parent).database
-        self._cached: tuple[object, Registry] | None = None
+        self._read: tuple[object, Catalogue] | None = None
 
     def get_registry_proto(self) -> Registry:
-        files = [path.stat() for path in (self._database, self._filepath) if path.exists()]
-        stamp = [(file.st_ino, file.st_mtime_ns) for file in files]
-        if self._cached is None or self._cached[0] != stamp:  # Feast asks again for each view of a request
-            self._cached = stamp, self._derive()
-        return self._cached[1]
-
-    def _derive(self) -> Registry:
-        with reading(self._database) as database:
-            registry = derive_registry(database)
-        if self._filepath.exists():
-            registry.MergeFrom(super().get_registry_proto())
-        registry.version_id = str(uuid4())  # Feast keys its caches on it
-        return registry
+        status = self._database.stat()
+        if self._read is None or self._read[0] != (status.st_ino, status.st_mtime_ns):  # Feast asks for each view
+            self._read = (status.st_ino, status.st_mtime_ns), Catalogue.read(self._database)
+        catalogue, own = self._read[1], self._filepath.read_bytes() if self._filepath.exists() else b""
+        latest = CohortRegistryStore._latest
+        if latest is None or latest[0] != (self._database, catalogue, own):
+            registry = derive_registry(catalogue)
+            registry.MergeFromString(own)
+            registry.version_id = str(uuid4())
+            latest = CohortRegistryStore._latest = (self._database, catalogue, own), registry
+        return latest[1]
 
     def update_registry_proto(self, registry_proto: Registry) -> None:
+        CohortRegistryStore._latest = None  # Feast has changed that message in place
         registry_proto.version_id = str(uuid4())
         own = Registry()
         own.CopyFrom(registry_proto)

@@ -6,7 +6,6 @@ from cogspeech.flows.context import in_session, step
 from cogspeech.flows.features import features_flow
 from cogspeech.flows.scoring import scoring_flow
 from cogspeech.steps.ingest import ingest
-from cogspeech.steps.monitor import monitor
 from cogspeech.steps.nights import logged_night
 from cogspeech.steps.report import nightly_reports
 from cogspeech.steps.session import Session
@@ -21,7 +20,6 @@ def nightly_flow(workspace: str) -> None:
             step("ingest", lambda: ingest(session))
             features_flow(workspace)
             scoring_flow(workspace, computed=True)
-            step("monitor", lambda: monitor(session))
             step("report", lambda: nightly_reports(session))
             step("publish", session.publish)
 

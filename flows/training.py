@@ -5,7 +5,7 @@ from datetime import date, datetime
 from prefect import flow
 
 from cogspeech.flows.context import in_session, step
-from cogspeech.steps.report import model_report
+from cogspeech.steps.report import model_reports
 from cogspeech.steps.request import Request
 from cogspeech.steps.session import Session
 from cogspeech.steps.train import retrain, train
@@ -29,7 +29,7 @@ def training_flow(
 
     def work(session: Session) -> None:
         step("train", lambda: retrain(session) if repeat_promoted else train(session, target, recipe, request))
-        step("report", lambda: [model_report(session, model_id) for model_id in session.trained])
+        step("report", lambda: model_reports(session))
         step("publish", session.publish)
 
     in_session(workspace, "train", work)

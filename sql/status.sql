@@ -1,5 +1,6 @@
 SELECT item, value FROM (
     SELECT 1 AS place, 'sources' AS item, count(*)::VARCHAR AS value FROM internal.sources
+    UNION ALL SELECT 0, 'data', value FROM internal.state WHERE name = 'data' AND value = 'synthetic'
     UNION ALL SELECT 2, 'participants', count(DISTINCT participant_id) FROM internal.visits WHERE superseded_at IS NULL
     UNION ALL SELECT 3, 'visits',
         format('{} ({} with a diagnosis, {} with an MMSE)', count(*), count(diagnosis), count(mmse)) FROM visits

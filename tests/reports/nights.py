@@ -4,7 +4,6 @@ from bs4 import BeautifulSoup
 
 from cogspeech.steps.compute import compute_features
 from cogspeech.steps.ingest import ingest
-from cogspeech.steps.monitor import monitor
 from cogspeech.steps.report import nightly_reports
 from cogspeech.steps.score import score
 from cogspeech.steps.session import open_session
@@ -15,7 +14,6 @@ def night(study, before_publishing=lambda: None):
         ingest(session)
         compute_features(session)
         score(session, computed=True)
-        monitor(session)
         nightly_reports(session)
         before_publishing()
 

@@ -6,7 +6,7 @@ from cogspeech.core.errors import UsageError
 from cogspeech.corpus.synthetic import add_visits
 from cogspeech.reports import paths
 from cogspeech.reports.night import LISTED
-from cogspeech.steps.report import model_report
+from cogspeech.steps.report import model_reports
 from cogspeech.steps.request import Request
 from cogspeech.steps.session import open_session
 from cogspeech.steps.train import train
@@ -111,7 +111,7 @@ def test_report_lists_a_bounded_number_of_pages_that_say_synthetic(trained):
 def test_stage_history_and_imported_models_have_pages(trained, study):
     with open_session(trained.cohort.workspace, "train") as session:
         train(session, "stage", "trajectory", Request())
-        model_report(session, session.trained[0])
+        model_reports(session)
     assert "called mild" in words(page(paths.model_page(trained.cohort.workspace, "stage-trajectory-1")))
     trained.cohort.score()
     trained.cohort.report("SYN002")

@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cogspeech.core.batches import batched
 from cogspeech.core.settings.study import ComputeSettings
 from cogspeech.core.workspace import Workspace
 from cogspeech.steps.cluster import Cluster
-from cogspeech.steps.workers import Processes, batched, run_batches
+from cogspeech.steps.workers import Processes, run_batches
 from tests.steps.crashing import double_unless_13
 
 

@@ -1,5 +1,6 @@
 """The entry point: run a command and turn its outcome into an exit status."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -34,4 +35,5 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(100_000, 20, 100)  # imports and large tables make many objects and little garbage
     sys.exit(run())

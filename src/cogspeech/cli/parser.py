@@ -9,7 +9,7 @@ TARGETS = ("ad", "mmse", "stage")
 
 
 class _Version(Action):
-    def __call__(self, parser: ArgumentParser, *_: object) -> None:  # type: ignore[override]
+    def __call__(self, parser: ArgumentParser, *_: object) -> None:
         from importlib.metadata import version
 
         print(f"cogspeech {version('cogspeech')}")

@@ -146,15 +146,13 @@ class Cohort:
         The splits are folds of participants, unless one of `test_set` (the visits whose ``split`` is ``test``),
         `backtest` (the visits from that date on) or `leave_site_out` is given.
         """
-        from cogspeech.steps.compare import Protocol, compare
+        from cogspeech.steps.compare import Protocol, Splits, compare
         from cogspeech.steps.request import parse_date
 
-        chosen = [name for name, on in (("test_set", test_set), ("backtest", backtest), ("site", leave_site_out)) if on]
-        if len(chosen) > 1:
+        if test_set + bool(backtest) + leave_site_out > 1:
             raise UsageError("Choose one of a test set, a backtest and leaving a site out.")
-        protocol = Protocol(
-            chosen[0] if chosen else "folds", parse_date(backtest, "--backtest"), ablation, learning_curve
-        )
+        splits: Splits = "test_set" if test_set else "backtest" if backtest else "site" if leave_site_out else "folds"
+        protocol = Protocol(splits, parse_date(backtest, "--backtest"), ablation, learning_curve)
         request = request_of(**options)
         with self._session("compare") as session:
             return _frame(compare(session, target, listed(recipes), request, protocol))

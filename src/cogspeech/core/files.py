@@ -38,7 +38,7 @@ def read_text(path: str | Path) -> str:
 def file_hash(path: str | Path) -> str:
     """The SHA-256 of a file's bytes."""
     with opened(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def digest(value: object, length: int = 32) -> str:

@@ -114,7 +114,7 @@ class Cluster(ExitStack):
 def _script_hidden() -> Iterator[None]:
     """Keep new worker processes from importing the user's script, which would run it again in each of them."""
     script = vars(sys.modules["__main__"])
-    hidden = {name: script[name] for name in ("__file__", "__spec__") if name in script}
+    hidden: dict[str, Any] = {name: script[name] for name in ("__file__", "__spec__") if name in script}
     script.update(dict.fromkeys(hidden))
     try:
         yield

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Literal
 
 from cogspeech.models.registry import control_names, default_comparison
 from cogspeech.steps.request import Request, as_requested, build_dataset, checked_recipe, checked_target
@@ -12,13 +13,14 @@ from cogspeech.store.database import Table
 from cogspeech.store.models import store_evaluation
 
 log = logging.getLogger(__name__)
+Splits = Literal["folds", "test_set", "backtest", "site"]
 
 
 @dataclass(frozen=True)
 class Protocol:
     """How visits are split, and what is measured besides the overall scores."""
 
-    name: str = "folds"  # or test_set, backtest, site
+    name: Splits = "folds"
     test_after: date | None = None
     ablation: bool = False
     learning_curve: bool = False

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cogspeech.core.batches import batched
 from cogspeech.core.errors import CogspeechError
 from cogspeech.features.engine import Computed, Job, compute_batch
 from cogspeech.features.family import Version
@@ -14,11 +15,12 @@ from cogspeech.features.selection import named_versions, standing_versions
 from cogspeech.steps.listen import listen
 from cogspeech.steps.session import Session
 from cogspeech.steps.versions import pinned_versions, scoring_models
-from cogspeech.steps.workers import CRASH, batched, progress, run_batches
+from cogspeech.steps.workers import CRASH, progress, run_batches
 from cogspeech.store import features
 from cogspeech.store.cohort import load_samples
 from cogspeech.store.database import Table
 from cogspeech.store.failures import Failure, forget_failures, record_failures
+from cogspeech.store.key_features import update_feature_views
 from cogspeech.store.staging import Staging
 
 LOADED_AT_ONCE = 5_000
@@ -79,6 +81,7 @@ def compute(session: Session, versions: Sequence[Version], *, words: bool = Fals
         take_staged()
     if versions:
         record_failures(store, {view: str(version) for view, version in by_view.items()}, failures)
+    update_feature_views(store)
     session.computed.update(item.visit_id for item in pending)
     session.counts["visits computed"] = len(session.computed)
     return features.coverage(store, versions, computed)

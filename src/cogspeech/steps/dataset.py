@@ -68,15 +68,16 @@ def _read(
         request = samples.assign(event_timestamp=pd.Timestamp(as_of, tz="UTC"))
         long = feast.get_historical_features(request, wanted, full_feature_names=True).to_df()
 
-    columns: dict[str, list[str]] = {}
-    for column in long.columns[len(request.columns) :]:
-        columns.setdefault(column.partition("__")[0], []).append(column)
+    spans: dict[str, slice] = {}  # a view's columns lie together, so that a slice takes them without a copy
+    for place, column in enumerate(long.columns):
+        view = column.partition("__")[0]
+        spans[view] = slice(spans[view].start if view in spans else place, place + 1)
     firsts = np.flatnonzero(~long["visit_id"].duplicated())
     visit_ids = pd.Index(long["visit_id"].iloc[firsts])
 
     def block(view: str, prefix: str, rows: np.ndarray, names: Sequence[str] | None = None) -> pd.DataFrame:
         """A view's columns under a new prefix, for `rows` of the long frame, lined up with the visits."""
-        part = long[columns.get(view, []) if names is None else [f"{view}__{name}" for name in names]]
+        part = long.iloc[:, spans.get(view, slice(0))] if names is None else long[[f"{view}__{n}" for n in names]]
         if not len(rows) == len(visit_ids) == len(long):
             part = part.iloc[rows].set_axis(long["visit_id"].iloc[rows]).reindex(visit_ids).reset_index(drop=True)
         part.columns = [prefix + column.partition("__")[2] for column in part]

@@ -21,7 +21,7 @@ from cogspeech.steps.train import register_model
 from cogspeech.steps.versions import pinned_versions
 from cogspeech.store import models
 from cogspeech.store.database import Database, Table
-from cogspeech.store.features import _add_version, stored_versions
+from cogspeech.store.features import add_version, stored_versions
 from cogspeech.store.models import WORDS, ModelRecord
 from cogspeech.store.served import measure_names
 
@@ -84,7 +84,7 @@ def import_model(session: Session, file: str | Path) -> Table:
         record = _record(store, card["record"], model, versions)
         for version in versions:
             if str(version) not in stored_versions(store):
-                _add_version(store, version)
+                add_version(store, version)
         models.store_evaluation(store, model.evaluation, "imported", record.model_id)
         register_model(session, record, model)
     except (*MALFORMED, RecursionError, MemoryError) as error:

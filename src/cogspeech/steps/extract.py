@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cogspeech.core.batches import batched
 from cogspeech.core.errors import CogspeechError, InputError, require_extra
 from cogspeech.core.records import DEFAULT_TASK, Problem, Recording, Sample
 from cogspeech.core.settings import Settings
@@ -23,7 +24,7 @@ from cogspeech.features.family import Version
 from cogspeech.features.selection import named_versions, standing_versions
 from cogspeech.steps.feature_table import FeatureTable
 from cogspeech.steps.messages import report_notes, report_problems
-from cogspeech.steps.workers import CRASH, Processes, batched, cores, progress, run_batches
+from cogspeech.steps.workers import CRASH, Processes, cores, progress, run_batches
 
 # Of transcripts: too few to repay a second process, and enough to parse at full speed.
 BYTES_PER_BATCH = 20_000, 150_000

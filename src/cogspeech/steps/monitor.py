@@ -6,7 +6,6 @@ from datetime import date
 from cogspeech.reports.wording import drift_sentence
 from cogspeech.steps.session import Session
 from cogspeech.store.drift import Check, Finding, last_check, store_check, visits_to_check
-from cogspeech.store.key_features import update_feature_views
 from cogspeech.store.models import ModelRecord, promoted_models
 
 log = logging.getLogger(__name__)
@@ -17,7 +16,6 @@ MIN_VISITS = 3
 def monitor(session: Session) -> None:
     """Check each promoted model for drift, if this change scored a recent visit that it did not learn from."""
     store = session.store
-    update_feature_views(store)
     said = set()
     for record in promoted_models(store).values():
         visits = visits_to_check(store, record, WINDOWS[-1])

@@ -10,13 +10,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
+from cogspeech.core.batches import batched
 from cogspeech.core.errors import InputError
 from cogspeech.core.files import digest, file_hash
 from cogspeech.core.records import Problem, Turn
 from cogspeech.core.settings import Settings
 from cogspeech.steps.messages import report_notes
 from cogspeech.steps.session import Session
-from cogspeech.steps.workers import CRASH, Processes, batched, cores, progress, run_batches
+from cogspeech.steps.workers import CRASH, Processes, cores, progress, run_batches
 from cogspeech.store.sources import FileRow, TranscriptRow, file_stamps, store_files, store_transcripts
 
 FILES_IN_PROCESS = 1_000  # more transcripts than this repay the start of other processes

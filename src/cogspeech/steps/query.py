@@ -1,6 +1,5 @@
 """Reading a workspace: SQL, and its status."""
 
-from cogspeech.core.settings.file import load_settings
 from cogspeech.core.workspace import Workspace
 from cogspeech.steps.nights import read_nights
 from cogspeech.store.database import Database, Table, script, users_query
@@ -15,8 +14,6 @@ def status(workspace: Workspace) -> Table:
     """What the store holds and what is waiting, as names and values."""
     with Database(workspace.database) as database:
         table = database.table(script("status"))
-    if load_settings(workspace.settings_file).study.synthetic:
-        table.rows.insert(0, ("data", "synthetic"))
     last = next(reversed(read_nights(workspace)), None)
     table.rows.append(("last nightly run", f"{last['ended']} UTC, {last['outcome']}" if last else "never"))
     return table

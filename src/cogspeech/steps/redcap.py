@@ -106,7 +106,7 @@ def _places(table: SourceTable, settings: Settings) -> Places:
 
 def _record_field(table: SourceTable, settings: Settings) -> str:
     """An export with labels has the field's wording in place of its name."""
-    if re.fullmatch(r"[a-z][a-z0-9_]*", name := reader._record_column(table, settings).name):
+    if re.fullmatch(r"[a-z][a-z0-9_]*", name := reader.record_column(table, settings).name):
         return name
     dictionary = find_dictionary(table, settings)
     return next((variable.name for variable in read_dictionary(dictionary)), RECORD) if dictionary else RECORD
@@ -115,9 +115,9 @@ def _record_field(table: SourceTable, settings: Settings) -> str:
 def _places_by_line(table: SourceTable, settings: Settings) -> dict[int | None, Place]:
     events, forms, instances = (
         column.cells if (column := table.find(*names)) else [""] * len(table.lines)
-        for names in (reader._EVENT, reader._INSTRUMENT, reader._INSTANCE)
+        for names in (reader.EVENT, reader.INSTRUMENT, reader.INSTANCE)
     )
-    rows = zip(table.lines, reader._record_column(table, settings).cells, events, forms, instances, strict=True)
+    rows = zip(table.lines, reader.record_column(table, settings).cells, events, forms, instances, strict=True)
     return {line: Place(record, _unique_name(event), "" if form else n) for line, record, event, form, n in rows}
 
 
@@ -126,7 +126,7 @@ def _unique_name(event: str) -> str:
     if not event or re.fullmatch(r"\w+_arm_\d+[a-z]?", event):
         return event
     arm = re.search(r"\(Arm (\d+):", event)
-    return f"{reader._event_name(event)}_arm_{arm[1] if arm else 1}"
+    return f"{reader.event_name(event)}_arm_{arm[1] if arm else 1}"
 
 
 def _nearest(project: Project, participant: str, day: date | None, number: int | None) -> tuple[float, Place] | None:

@@ -13,7 +13,7 @@ from cogspeech.steps.nights import read_nights
 from cogspeech.steps.session import Session
 from cogspeech.store.database import Table, script
 from cogspeech.store.key_features import update_feature_views
-from cogspeech.store.models import find_model, promoted_models
+from cogspeech.store.models import promoted_models
 
 log = logging.getLogger(__name__)
 MAX_PARTICIPANTS = 60  # pages in one run
@@ -28,10 +28,11 @@ def nightly_reports(session: Session) -> None:
     session.after_publish.append(lambda: _write_or_warn(pages))
 
 
-def model_report(session: Session, model_id: str) -> None:
-    """One model's page."""
+def model_reports(session: Session) -> None:
+    """The pages of the models that were just trained."""
     pages = _pages(session)
-    add_model(pages, session.store, find_model(session.store, model_id).model_id)
+    for model_id in session.trained:
+        add_model(pages, session.store, model_id)
     session.after_publish.append(lambda: _write_or_warn(pages))
 
 

@@ -4,6 +4,7 @@ import logging
 
 from cogspeech.core.errors import CogspeechError
 from cogspeech.steps.compute import compute
+from cogspeech.steps.monitor import monitor
 from cogspeech.steps.session import Session
 from cogspeech.steps.versions import pinned_versions, scoring_models
 from cogspeech.store import scores
@@ -15,7 +16,7 @@ NO_MODEL = "There is no model yet, so nothing was scored. Train one with `cogspe
 
 
 def score(session: Session, *, computed: bool = False) -> None:
-    """Bring the predictions up to date. `computed` says that the features step has just run."""
+    """Bring the predictions up to date, and look for drift. `computed` says that the features step has just run."""
     store = session.store
     records = scoring_models(store, session.settings)
     if not records and not computed:
@@ -31,6 +32,7 @@ def score(session: Session, *, computed: bool = False) -> None:
             _score_with(session, record)
     scores.update_predictions(store)
     session.counts |= scores.new_prediction_counts(store)
+    monitor(session)
 
 
 def _score_with(session: Session, record: ModelRecord) -> None:

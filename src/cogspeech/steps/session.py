@@ -52,6 +52,7 @@ def open_session(workspace: Workspace, command: str, *, dry_run: bool = False) -
         Cluster(workspace, settings.compute) as cluster,
     ):
         session = Session(workspace, settings, store, cluster)
+        store.set_state("data", "synthetic" if settings.study.synthetic else "real")
         yield session
         if dry_run:
             session.problems = new_problems(store)

@@ -11,6 +11,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from cogspeech.core.errors import CogspeechError
 from cogspeech.core.files import sync
 from cogspeech.models.recipe import Recipe, Target
@@ -72,7 +74,7 @@ def fit_and_register(
     model = fit(
         as_requested(session, recipe, request), target, dataset.frame, session.settings, partial(_map_if_slow, session)
     )
-    learned_from = dataset.frame[dataset.frame["visit_id"].isin(model.visit_ids)]
+    learned_from = dataset.frame["visit_id"].isin(model.visit_ids).to_numpy()
     recorded = dataset.frame.filter(like="__sample__has_audio").any(axis=None)
     needed = {*model.views, "demographic", *(["quality"] if recorded else [])}
     record = ModelRecord(
@@ -87,9 +89,9 @@ def fit_and_register(
         seed=session.settings.training.seed,
         as_of=dataset.as_of,
         visits_before=request.visits_before,
-        dataset_hash=dataset_hash(learned_from),
-        n_visits=len(learned_from),
-        n_participants=learned_from["participant_id"].nunique(),
+        dataset_hash=dataset_hash(dataset.frame, learned_from),
+        n_visits=int(learned_from.sum()),
+        n_participants=dataset.frame["participant_id"][learned_from].nunique(),
         asked_views=list(request.views),
         asked_tasks=list(request.tasks),
         transfer_from=request.transfer_from,
@@ -121,17 +123,15 @@ def register_model(session: Session, record: ModelRecord, model: Model) -> None:
         models.set_promoted(session.store, record.target, record.model_id)
 
 
-def dataset_hash(frame: pd.DataFrame) -> str:
-    """A hash of a dataset's column names and values."""
-    import numpy as np
-
+def dataset_hash(frame: pd.DataFrame, rows: np.ndarray) -> str:
+    """A hash of a dataset's column names, and of its values in the marked rows."""
     total = hashlib.sha256()
     for name, column in frame.items():
-        values = column.to_numpy()
+        values = column.to_numpy()[rows]
         if values.dtype.kind == "f":
             content = np.where(np.isnan(values), np.nan, values).tobytes()
         else:
-            content = repr([value.tolist() if isinstance(value, np.ndarray) else value for value in column]).encode()
+            content = repr([value.tolist() if isinstance(value, np.ndarray) else value for value in values]).encode()
         total.update(str(name).encode() + content)
     return total.hexdigest()[:32]
 

@@ -1,5 +1,6 @@
 """Which models score, and the feature versions that they pin."""
 
+import logging
 from collections.abc import Iterable
 
 from cogspeech.core.settings import Settings
@@ -8,10 +9,15 @@ from cogspeech.store.database import Database
 from cogspeech.store.features import stored_versions
 from cogspeech.store.models import WORDS, ModelRecord, find_model, promoted_models
 
+log = logging.getLogger(__name__)
+
 
 def scoring_models(database: Database, settings: Settings) -> list[ModelRecord]:
     """The promoted models, and the frozen ones that score beside them."""
     frozen = [find_model(database, model_id) for model_id in settings.study.frozen_models]
+    for record in frozen:
+        if record.retired:
+            log.warning("%s no longer scores: %s. Take it out of study.frozen_models.", record.model_id, record.retired)
     records = [*promoted_models(database).values(), *frozen]
     return list({record.model_id: record for record in records if not record.retired}.values())
 

@@ -120,20 +120,6 @@ def run_batches(
             suspects += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
 
 
-def batched(items: Iterable[Item], cost: Callable[[Item], float], budget: float) -> Iterator[list[Item]]:
-    """Runs of items, each ending as soon as its cost reaches the budget."""
-    batch: list[Item] = []
-    spent = 0.0
-    for item in items:
-        batch.append(item)
-        spent += cost(item)
-        if spent >= budget:
-            yield batch
-            batch, spent = [], 0.0
-    if batch:
-        yield batch
-
-
 def progress(items: Iterable[Item], total: int, title: str, unit: str) -> Iterator[Item]:
     """Show a bar on a terminal or in a notebook; in a log, a line for each minute of a long job."""
     if total and (sys.stderr.isatty() or "ipykernel" in sys.modules):

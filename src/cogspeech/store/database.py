@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 MIGRATIONS = sorted(shipped("sql", "migrations").glob("*.sql"))
 FORMAT_VERSION = len(MIGRATIONS)
 
-Values = Sequence[object] | dict[str, object]
+Values = Sequence[object] | Mapping[str, object]
 _served: ContextVar[Database | None] = ContextVar("served", default=None)
 
 

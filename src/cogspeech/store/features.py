@@ -57,7 +57,7 @@ def register(writer: Writer, versions: Sequence[Version]) -> None:
     stored, current = stored_versions(writer), current_versions(writer)
     for version in versions:
         if str(version) not in stored:
-            _add_version(writer, version)
+            add_version(writer, version)
         if current.get(version.family) != version.id:
             row = f"SELECT {literal(version.family)} AS family, {literal(version.id)} AS version"
             writer.record("internal.current_versions", row, f"family = {literal(version.family)}")
@@ -66,7 +66,8 @@ def register(writer: Writer, versions: Sequence[Version]) -> None:
             )
 
 
-def _add_version(writer: Writer, version: Version) -> None:
+def add_version(writer: Writer, version: Version) -> None:
+    """Make a version's table, view and catalogue rows, without making it current."""
     family, parameters = version.load(), version.parameters
     columns = family.columns(parameters)
     facts = (

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from cogspeech.core.records import Problem
-from cogspeech.store.database import Database, literal
+from cogspeech.store.database import literal
+from cogspeech.store.withdrawn import Withdrawn
 from cogspeech.store.writer import Writer
 
 FIELDS = ", ".join(Problem._fields)
@@ -11,7 +12,8 @@ FIELDS = ", ".join(Problem._fields)
 
 def record_problems(writer: Writer, origin: str, problems: Iterable[Problem]) -> None:
     """Make these the open problems of one origin, a source or a step, and close its others."""
-    with writer.shaped("found", "internal.problems", [(origin, *problem) for problem in problems]):
+    withdrawn = Withdrawn(writer)
+    with writer.shaped("found", "internal.problems", [(origin, *withdrawn.without_names(each)) for each in problems]):
         writer.record("internal.problems", "FROM found", f"origin = {literal(origin)}")
 
 
@@ -27,7 +29,3 @@ def new_problems(writer: Writer) -> list[Problem]:
         )
         ORDER BY set_aside DESC, path, line"""
     return [Problem(*row) for row in writer.rows(query, [writer.now])]
-
-
-def open_problem_count(database: Database) -> int:
-    return database.value("SELECT count(*) FROM problems")

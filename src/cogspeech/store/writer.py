@@ -41,7 +41,7 @@ class Writer(Database):
         super().__init__(workspace.database)
 
     def _open(self) -> None:
-        self.execute("SET memory_limit = '2GB'")
+        self.execute("SET memory_limit = '1200MB'")  # it spills beyond this, which leaves room for a large dataset
         if not self.path.exists():
             self._attach(self._copy, WRITABLE)
             self._copied = True

@@ -29,7 +29,7 @@ def _prepare(table: Table, settings: Settings) -> None:
     assign_own(table, settings)
     for column in (*table.columns, *table.fields.values()):
         column.missing = _MISSING
-    ids = [column for name in ("RID", "PTID") if (column := table.take(name))]
+    ids = [given for name in ("RID", "PTID") if (given := table.take(name))]
     if people := first_filled(ids):
         table.assign("participant_id", Column(people.name, [fold(cell.rpartition("_S_")[2]) for cell in people.cells]))
     table.take("ID")  # the row's number in the database
@@ -44,8 +44,8 @@ def _prepare(table: Table, settings: Settings) -> None:
     table.assign("education", table.find("PTEDUCAT"))
     table.assign("mmse", table.find("MMSCORE"))
     meanings = {"DIAGNOSIS": _STATES, "DXCURREN": _STATES, "DXCHANGE": _CHANGES, "DX": _WORDS}
-    found = [column.recoded(states) for name, states in meanings.items() if (column := table.take(name))]
-    table.assign("diagnosis", first_filled(found))
+    diagnoses = [given.recoded(states) for name, states in meanings.items() if (given := table.take(name))]
+    table.assign("diagnosis", first_filled(diagnoses))
     if codes and table.find("DX_bl", "Years_bl", "EXAMDATE_bl") and (age := table.take("AGE")):
         table.assign("age", _ages(table, age, codes))
         table.from_baseline = True

@@ -114,7 +114,7 @@ def _build(table: Table, values: Values, label_only: bool, settings: Settings) -
         if settings.tables.moca_crosswalk:
             _convert_moca(table, values, settings)
         values["moca"] = [None if score is None else f"{score:g}" for score in values["moca"]]
-    measures = {name: values[name] for name in ("moca", "site", "split") if name in values}
+    measures: dict[str, list[Any]] = {name: values[name] for name in ("moca", "site", "split") if name in values}
     for name, column in zip(safe_names(column.name for column in table.columns), table.columns, strict=True):
         measures[name] = read_measure(table, column, settings)
     if measures:

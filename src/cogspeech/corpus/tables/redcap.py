@@ -14,9 +14,9 @@ from cogspeech.corpus.tables.redcap_dictionary import apply_dictionary, find_dic
 from cogspeech.corpus.tables.table import Column, Table, TableFormat, first_filled
 from cogspeech.corpus.values import clean, fold, is_missing
 
-_EVENT = ("redcap_event_name", "Event Name")
-_INSTRUMENT = ("redcap_repeat_instrument", "Repeat Instrument")
-_INSTANCE = ("redcap_repeat_instance", "Repeat Instance")
+EVENT = ("redcap_event_name", "Event Name")
+INSTRUMENT = ("redcap_repeat_instrument", "Repeat Instrument")
+INSTANCE = ("redcap_repeat_instance", "Repeat Instance")
 _SITE = ("redcap_data_access_group", "Data Access Group")
 _BOOKKEEPING = re.compile(
     r".+[_ ](?:complete|timestamp)|complete\?|survey (?:timestamp|identifier)|redcap_survey_identifier"
@@ -30,8 +30,8 @@ Visit = tuple[str, str, str]  # the record, its event and, if the event repeats,
 
 def _recognise(table: Table, settings: Settings) -> bool:
     has_forms = any(column.name.endswith(("_complete", "Complete?")) for column in table.columns)
-    is_marked = len(table.columns) > 1 and table.find(_EVENT[0], *_INSTANCE, *_SITE) is not None
-    is_marked |= table.find(_EVENT[1]) in table.columns[1:2]
+    is_marked = len(table.columns) > 1 and table.find(EVENT[0], *INSTANCE, *_SITE) is not None
+    is_marked |= table.find(EVENT[1]) in table.columns[1:2]
     return is_marked or (has_forms and (fold(table.columns[0].name) == "recordid" or "_DATA_" in table.path))
 
 
@@ -39,12 +39,12 @@ def _prepare(table: Table, settings: Settings) -> None:
     if dictionary := find_dictionary(table, settings):
         apply_dictionary(table, read_dictionary(dictionary), settings)
         table.notes.append(f"Names and choices were taken from {dictionary.name}.")
-    records = _record_column(table, settings)
+    records = record_column(table, settings)
     events, instruments, instances = (
         column.cells if (column := table.take(*names)) else [""] * len(table.lines)
-        for names in (_EVENT, _INSTRUMENT, _INSTANCE)
+        for names in (EVENT, INSTRUMENT, INSTANCE)
     )
-    events = list(map(_event_name, events))
+    events = list(map(event_name, events))
     table.columns = [column for column in table.columns if not _BOOKKEEPING.fullmatch(column.name.lower())]
     for column in table.columns:
         column.missing = frozenset() if column is records else _MISSING
@@ -52,11 +52,11 @@ def _prepare(table: Table, settings: Settings) -> None:
     if not any(own_meaning(column.name, settings) == "participant_id" for column in table.columns):
         table.assign("participant_id", records)
     if site := table.take(*_SITE):
-        table.assign("site", Column(site.name, [_event_name(cell) for cell in site.cells]))
+        table.assign("site", Column(site.name, [event_name(cell) for cell in site.cells]))
     _assign_fields(table, settings)
     assign_own(table, settings)
     if (people := table.fields.get("participant_id")) not in (None, records):
-        table.fields["participant_id"] = _spread(people, records.cells)  # type: ignore[arg-type]
+        table.fields["participant_id"] = _spread(people, records.cells)
 
     has_data = _rows_with_data(table)
     visits = [
@@ -76,9 +76,9 @@ def _prepare(table: Table, settings: Settings) -> None:
     table.from_baseline = table.splits_visits = True
 
 
-def _record_column(table: Table, settings: Settings) -> Column:
+def record_column(table: Table, settings: Settings) -> Column:
     """The first column, whatever its name, unless the columns have been moved since the export."""
-    marks = [column for name in (*_EVENT, *_INSTRUMENT, *_INSTANCE, *_SITE) if (column := table.find(name))]
+    marks = [column for name in (*EVENT, *INSTRUMENT, *INSTANCE, *_SITE) if (column := table.find(name))]
     first, *rest = table.columns
     if first in marks or (marks and rest[0] not in marks) or (not marks and table.find("record_id")):
         if named := table.find("record_id") or next(iter(candidates(table, "participant_id", settings)), None):
@@ -89,7 +89,7 @@ def _record_column(table: Table, settings: Settings) -> Column:
 
 
 @lru_cache(maxsize=1_024)
-def _event_name(text: str) -> str:
+def event_name(text: str) -> str:
     """`Visit 1 (Arm 1: Drug)` and `visit_1_arm_1` are both `visit_1`."""
     name = re.sub(r"_arm_\d+[a-z]?$| \(arm \d+:.*\)$", "", clean(text).lower())
     return re.sub(r"[ _]+", "_", re.sub(r"[^\w ]", "", name))[:_EVENT_NAME_LENGTH].strip("_")

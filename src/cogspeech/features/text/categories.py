@@ -119,7 +119,8 @@ class Animals(Category):
 
     def __init__(self) -> None:
         table = tomllib.loads(shipped("data", ANIMAL_TABLE).read_text(encoding="utf-8"))
-        groups, first_names = defaultdict(set), {}
+        groups: dict[str, set[str]] = defaultdict(set)
+        first_names: dict[str, str] = {}
         for group, entries in table["groups"].items():
             for first, *others in (entry.split("/") for entry in _entries(entries)):
                 groups[first] |= {group, table["within"].get(group, group)}

@@ -6,15 +6,16 @@ run once for each word form, not once for each token.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cogspeech.core.batches import batched
 from cogspeech.features.text.parse import SPACY_MODEL, Passage, Token
 
 if TYPE_CHECKING:
@@ -25,7 +26,6 @@ MEMO_SIZE = 200_000
 # The model's few rules that look at two tokens all start with one of these words, or with an expletive "there".
 PAIR_OPENERS = ("ai", "c'm", "gon", "got", "let", "y", "y'")
 
-T = TypeVar("T")
 Run = tuple[tuple[int, int, int], ...]  # hashes of text, tag and relation, for tokens that a rule may see together
 Form = tuple[str, str, str, str, str, str, bool, bool]  # the fields of a Token that do not depend on its place
 
@@ -72,8 +72,8 @@ class Pipeline:
         parsed: list[list[list[Token]]] = [[] for _ in transcripts]
         owners = ((found, passage) for found, some in zip(parsed, transcripts, strict=True) for passage in some)
         with self._lock:
-            pieces = (piece for some in transcripts for piece in _batches(map(self._tokenize, some), len))
-            for batch in _batches(pieces, lambda piece: sum(map(len, piece))):
+            pieces = (piece for some in transcripts for piece in batched(map(self._tokenize, some), len, BATCH))
+            for batch in batched(pieces, lambda piece: sum(map(len, piece)), BATCH):
                 self._network.annotate(batch)
                 docs = list(chain.from_iterable(batch))
                 for doc, forms in zip(docs, self._look_up(docs), strict=True):
@@ -134,18 +134,6 @@ class Pipeline:
 @cache
 def load_pipeline() -> Pipeline:
     return Pipeline()
-
-
-def _batches(items: Iterable[T], tokens: Callable[[T], int]) -> Iterator[list[T]]:
-    batch, size = [], 0
-    for item in items:
-        batch.append(item)
-        size += tokens(item)
-        if size >= BATCH:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _sentences(passage: Passage, doc: Doc, forms: list[Form]) -> list[list[Token]]:

@@ -80,8 +80,8 @@ def _items(transcript: Transcript, read: Reader) -> list[Item]:
 def _phrases(utterance: Utterance) -> Iterator[Phrase]:
     """The clean words between punctuation marks, each with the time of the same word in the spoken stream."""
     times: dict[str, deque[float | None]] = defaultdict(deque)
-    for word in utterance.spoken:
-        times[squash(plain(word.text))].append(word.start_s)
+    for spoken in utterance.spoken:
+        times[squash(plain(spoken.text))].append(spoken.start_s)
     for stretch in _BOUNDARY.split(utterance.text):
         phrase = []
         for typed in _WORD.findall(stretch):

@@ -104,11 +104,11 @@ def gaps(sentence: Sentence) -> Iterator[tuple[Hashable, ...]]:
     for word in words:
         verbs.append(verbs[-1] + heads_clause(word))
     shapes, sizes = {}, {}
-    for node, start in starts.items():
-        verbal = verbs[ends[node] + 1] > verbs[start]
+    for node, first in starts.items():
+        verbal = verbs[ends[node] + 1] > verbs[first]
         side = "<" if node.head and node.index < node.head.index else ">"
         shapes[node] = side + ("" if not verbal else "clause" if has_subject(node) else "verbal")
-        sizes[node] = (ends[node] + 1 - start).bit_length()
+        sizes[node] = (ends[node] + 1 - first).bit_length()
     kinds = {clause: f"{clause.dep} {clause.tag} {shapes.get(clause)}" for clause in set(clauses.values())}
     rule_starts = set(sentence.rule_starts())
 

@@ -101,7 +101,7 @@ class WordNet:
 
     @cached_property
     def _irregular(self) -> dict[tuple[str, int], list[str]]:
-        forms = defaultdict(list)
+        forms: dict[tuple[str, int], list[str]] = defaultdict(list)
         for word_class, form, *lemmas in map(str.split, unpack(self._irregular_lines)):
             forms[form, int(word_class)] += lemmas
         return dict(forms)
