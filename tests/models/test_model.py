@@ -8,6 +8,7 @@ import pytest
 
 from cogspeech.core.errors import CogspeechError
 from cogspeech.core.settings.scoring import ScoringSettings
+from cogspeech.models.model import Model
 from cogspeech.models.registry import get_recipe
 from cogspeech.models.training import train
 from tests.models.cohorts import AUDIO, QUICK, TASK, TEXT, make_cohort, strangers, with_utterances, without
@@ -220,3 +221,9 @@ def test_the_reason_is_the_noise_and_not_what_a_machine_heard_in_it():
     visit = NEW.head(1).assign(**{f"{TASK}__sample__{fact}": value for fact, value in facts.items()})
     reason = train(DEFAULT, "ad", COHORT.head(60), QUICK).score(visit)["reason"][0]
     assert reason == "The cookie_theft recording is too noisy (under 5 dB above noise)."
+
+
+def test_a_model_whose_recipe_is_no_longer_installed_says_so(tmp_path):
+    train(replace(DEFAULT, name="theirs"), "ad", COHORT.head(60), QUICK).save(tmp_path)
+    with pytest.raises(CogspeechError, match="needs the recipe theirs, which no installed package registers"):
+        Model.load(tmp_path)

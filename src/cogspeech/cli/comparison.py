@@ -47,7 +47,7 @@ def print_comparison(cohort: Cohort, scores: pd.DataFrame) -> None:
         if lines := list(details[details["kind"] == kind].itertuples()):
             print()
             rows = [[row.recipe, row.name, _interval(row), *([row.n] if counted else [])] for row in lines]
-            print_rows(["recipe", title, heading, *counted], rows)
+            print_rows(["recipe", title, metric if kind == "fold" else heading, *counted], rows)
     print("\nFolds and subgroups are in the evaluation_details view.")
 
 

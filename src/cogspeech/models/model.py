@@ -20,7 +20,7 @@ from cogspeech.models.fitting import check_recipe, chunks
 from cogspeech.models.inputs import NOUNS, Inputs, Prepared
 from cogspeech.models.recipe import Recipe, Target
 from cogspeech.models.reference import Reference
-from cogspeech.models.registry import get_recipe
+from cogspeech.models.registry import get_recipe, recipe_names
 from cogspeech.models.screening import SampleFacts
 from cogspeech.models.storage import load_estimators, save_estimators, type_name
 from cogspeech.models.targets import STAGES, outputs, stage_index
@@ -213,6 +213,11 @@ class Model:
             raise CogspeechError(
                 f"The model in {folder} has format {stored['format']}, and this cogspeech reads {FORMAT}. "
                 "Use the version that made it, or train a new one."
+            )
+        if stored["recipe"] not in recipe_names():
+            raise CogspeechError(
+                f"The model in {folder} needs the recipe {stored['recipe']}, which no installed package registers. "
+                "Install that package, or promote another model."
             )
         recipe, target = get_recipe(stored["recipe"]), stored["target"]
         check_recipe(recipe, target)
