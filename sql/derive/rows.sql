@@ -2,9 +2,11 @@
 -- Where sources disagree, the row with the highest precedence wins: that of the source that was added last.
 WITH owned AS (
     SELECT e.*, s.rank,
-        -- Two people may have a visit of the same name in different sources. The first keeps the name.
+        -- Two people may have a visit of the same name in different sources. The first keeps the name,
+        -- unless it is the derived name of the other's visit.
         CASE WHEN given_id IS NULL THEN NULL
-            WHEN participant_id = first(participant_id) OVER (PARTITION BY given_id ORDER BY s.rank, participant_id)
+            WHEN participant_id = first(participant_id)
+                OVER (PARTITION BY own_id ORDER BY given_id IS NOT NULL, s.rank, participant_id)
             THEN given_id ELSE participant_id || '_' || given_id
         END AS named_id
     FROM internal.entries e JOIN internal.sources s USING (source)
@@ -15,7 +17,12 @@ by_date AS (
     GROUP BY participant_id, visit_date HAVING count(DISTINCT named_id) <= 1
 ),
 dated AS (
-    SELECT o.*, coalesce(o.named_id, d.visit_id) AS found_id
+    -- A clinical row on a day with several visits belongs to none of them, and all can take its labels.
+    SELECT o.* REPLACE (
+            label_only OR (named_id IS NULL AND d.visit_id IS NULL AND visit_date IS NOT NULL
+                AND transcript_file IS NULL AND audio_file IS NULL) AS label_only
+        ),
+        coalesce(o.named_id, d.visit_id) AS found_id
     FROM owned o LEFT JOIN by_date d USING (participant_id, visit_date)
 ),
 by_number AS (

@@ -1,10 +1,13 @@
 -- What each visit and task is computed from. A person's turns or words outrank those that we heard in the recording.
-WITH given AS (
+WITH blank AS (SELECT transcript_hash FROM internal.transcripts WHERE word_count = 0 AND len(lines) = 0),
+given AS (
     SELECT k.visit_id, k.task, k.language, t.content_hash AS transcript_hash, a.content_hash AS audio_hash,
         CASE WHEN a.file IS NOT NULL THEN k.channel END AS channel,
         CASE WHEN a.file IS NOT NULL THEN coalesce(u.turns, t.turns) END AS turns, u.turns IS NOT NULL AS from_file
     FROM merged_tasks k
-    LEFT JOIN internal.files t ON t.file = k.transcript_file
+    -- Beside a recording, a file with only headers is a transcript still to be made.
+    LEFT JOIN (SELECT *, content_hash IN (FROM blank) AS is_blank FROM internal.files) b ON b.file = k.transcript_file
+    LEFT JOIN internal.files t ON t.file = CASE WHEN k.audio_file IS NULL OR NOT b.is_blank THEN k.transcript_file END
     LEFT JOIN internal.files a ON a.file = k.audio_file
     LEFT JOIN internal.files u ON u.file = k.turns_file
 ),

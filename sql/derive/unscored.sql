@@ -7,16 +7,16 @@ WITH sampled AS (
 featured AS (
     SELECT visit_id, count(*) AS features
     FROM (FROM internal.feature_history WHERE superseded_at IS NULL)
-    SEMI JOIN (FROM internal.versions WHERE family || '@' || version IN $views::VARCHAR[]) USING (family, version)
+    SEMI JOIN (FROM internal.versions WHERE family || '@' || version IN (SELECT unnest($views::VARCHAR[]))) USING (family, version)
     GROUP BY visit_id
 ),
 measured AS (
     SELECT visit_id, string_agg(lower(name) || '=' || value, '|' ORDER BY lower(name)) AS covariates
-    FROM measures WHERE lower(name) IN [lower(covariate) FOR covariate IN $covariates::VARCHAR[]] GROUP BY visit_id
+    FROM measures WHERE lower(name) IN (SELECT lower(unnest($covariates::VARCHAR[]))) GROUP BY visit_id
 ),
 failing AS (
     SELECT DISTINCT visit_id, true AS failed FROM internal.problems
-    WHERE superseded_at IS NULL AND (origin IN ('voices', 'words') OR origin IN $views::VARCHAR[])
+    WHERE superseded_at IS NULL AND (origin IN ('voices', 'words') OR origin IN (SELECT unnest($views::VARCHAR[])))
 ),
 own AS (
     SELECT v.participant_id, visit_id, v.visit_date, v.visit_number,

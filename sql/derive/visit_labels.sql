@@ -1,6 +1,6 @@
 -- A visit takes its own label, else the nearest within the window, the earlier one on a tie. The diagnosis and the
--- MMSE are matched apart. Its history is the earlier labels, less the one that could become its target, so that no
--- later label can change it.
+-- MMSE are matched apart. Its history is the earlier labels, less those within the window: one of them could be
+-- its target, or the same assessment copied onto two rows.
 WITH facts AS (
     SELECT participant_id, visit_id, label_date, visit_number, mmse_converted, diagnosis, mmse, kind
     FROM internal.labels, (VALUES ('diagnosis'), ('mmse')) kinds(kind)
@@ -18,11 +18,7 @@ judged AS (
     SELECT *,
         (own OR abs(days_ago) <= getvariable('window_days'))
             AND row_number() OVER (this ORDER BY own DESC, abs(days_ago), days_ago DESC, tie_break) = 1 AS target,
-        years_ago > 0 AND NOT (
-            NOT bool_or(own) OVER this
-            AND coalesce(days_ago <= getvariable('window_days'), false)
-            AND days_ago = min(days_ago) FILTER (days_ago > 0) OVER this
-        ) AS earlier
+        coalesce(days_ago > getvariable('window_days'), years_ago > 0) AS earlier
     FROM pairs
     WINDOW this AS (PARTITION BY visit_id, kind)
 )

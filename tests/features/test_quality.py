@@ -15,10 +15,20 @@ def test_levels_of_a_tone_in_noise(tmp_path):
     analysis = heard(tmp_path, signal, speech=[(0, 4)])
     row, room = values(quality.FAMILY, analysis), values(background.FAMILY, analysis)
     assert (row["speech_s"], row["duration_s"], row["clipped_share"], row["whole_recording"]) == (4, 10, 0, 1)
-    assert (row["level_db"], row["noise_db"], row["snr_db"]) == pytest.approx((-20, -40, 20), abs=0.6)
+    assert (row["level_db"], row["noise_db"]) == pytest.approx((-20, -40), abs=0.6)
+    assert row["snr_db"] == pytest.approx(20, abs=1.2)  # a low percentile of tapered frames lies under the mean
     assert (room["level_db"], room["flatness_db"]) == pytest.approx((-40, 0), abs=0.1)
     assert room["band_1000_2000_db"] == pytest.approx(-40 + 10 * np.log10(1000 / 8000), abs=0.3)
     assert room["centroid_hz"] == pytest.approx(3500, rel=0.02)
+
+
+@pytest.mark.parametrize("mains_hz", [50, 60])
+def test_mains_hum_is_not_taken_for_noise_over_the_speech(tmp_path, mains_hz):
+    signal = noise(10, rms=0.01) + np.r_[tone(4, amplitude=0.1 * np.sqrt(2)), np.zeros(6 * RATE)]
+    hum = 0.3 * np.sin(2 * np.pi * mains_hz * np.arange(10 * RATE) / RATE)
+    assert values(quality.FAMILY, heard(tmp_path, signal + hum, speech=[(0, 4)]))["snr_db"] == pytest.approx(
+        20, abs=1.2
+    )
 
 
 def test_background_leaves_out_others_turns_and_zeroed_sound(tmp_path):

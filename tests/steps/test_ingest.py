@@ -4,6 +4,7 @@ from datetime import datetime
 import pytest
 
 from cogspeech import CogspeechError, Cohort
+from cogspeech.corpus.synthetic import write_cohort
 from tests.study import STORY
 
 HEADER = "participant_id,visit_date,transcript,age,diagnosis,mmse"
@@ -296,3 +297,32 @@ def test_init_refuses_a_folder_whose_own_models_it_would_later_delete(tmp_path):
     with pytest.raises(CogspeechError, match="models/"):
         Cohort(tmp_path).init()
     assert [path.name for path in tmp_path.iterdir()] == ["models"]
+
+
+def test_a_score_copied_onto_two_sessions_is_not_its_own_history(study):
+    rows = ["1,2023-01-01,29", "1,2024-01-01,26", "1,2024-01-08,26"]
+    study.cohort.ingest(study.table("m.csv", "participant_id,visit_date,mmse", *rows))
+    query = "SELECT earlier_mmse::VARCHAR FROM internal.visit_labels ORDER BY visit_id"
+    assert study.rows(query) == [(None,), ("[29.0]",), ("[29.0]",)]
+
+
+def test_a_visit_named_like_another_persons_stays_apart(study):
+    named = study.table("a.csv", "participant_id,visit_date,visit_id,mmse", "A,2024-01-01,B_2024-03-14,30")
+    study.cohort.ingest(named, study.table("b.csv", "participant_id,visit_date,mmse", "B,2024-03-14,9"))
+    assert study.rows("SELECT participant_id, mmse FROM visits ORDER BY 1") == [("A", 30), ("B", 9)]
+
+
+def test_a_clinical_row_labels_both_visits_of_its_day(study):
+    study.write("a.txt", STORY)
+    header = "participant_id,visit_date,visit_id,transcript"
+    sessions = study.table("m.csv", header, "1,2024-01-01,am,a.txt", "1,2024-01-01,pm,a.txt")
+    study.cohort.ingest(sessions, study.table("clinic.csv", "participant_id,visit_date,age,mmse", "1,2024-01-01,70,26"))
+    assert study.rows("SELECT visit_id, age, mmse FROM visits ORDER BY 1") == [("am", 70, 26), ("pm", 70, 26)]
+
+
+def test_a_transcript_of_headers_alone_leaves_its_recording_to_be_transcribed(study):
+    write_cohort(study.files, people=1, visits=1)
+    [file] = study.files.rglob("*.cha")
+    file.write_text("".join(line for line in file.read_text().splitlines(keepends=True) if line.startswith("@")))
+    study.cohort.ingest(study.files / "manifest.csv")
+    assert study.rows("SELECT transcript_hash, speakers FROM samples") == [(None, "mixed")]

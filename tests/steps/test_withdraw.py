@@ -178,3 +178,13 @@ def test_a_restored_backup_scores_on(trained, tmp_path):
     add_visits(trained.files, people=1, audio=False)
     assert trained.cohort.run()["status"].tolist() == ["scored"]
     assert trained.root.stat().st_mode & 0o777 == 0o700
+
+
+def test_the_users_own_files_in_the_workspace_are_left_alone(trained):
+    own = [trained.root / "models" / "mine" / "fit.rds", trained.root / "reports" / "paper.html"]
+    for path in own:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    listed = trained.cohort.withdraw("SYN001", yes=True)
+    assert [path.read_text() for path in own] == ["mine", "mine"]
+    assert str(own[1]) in listed.to_string()

@@ -6,10 +6,12 @@ import pytest
 
 from cogspeech import CogspeechError
 from cogspeech.core.files import shipped
+from cogspeech.corpus.synthetic import add_visits
 from cogspeech.store.database import FORMAT_VERSION
 from cogspeech.store.writer import writing
 
-EXAMPLES = [path for path in sorted(shipped("sql", "examples").glob("*.sql")) if path.stem != "word_trends"]
+NEED_MORE = ("word_trends", "real_error")  # than the shared cohort has; they are tested below
+EXAMPLES = [path for path in sorted(shipped("sql", "examples").glob("*.sql")) if path.stem not in NEED_MORE]
 MANIFEST = ("participant_id,visit_date,mmse", "1,2024-01-01,20")
 
 
@@ -97,3 +99,17 @@ def test_the_example_of_word_trends_finds_a_planted_one(study):
         "unique_words": -1,
         "fillers_and_vague_nouns": 1,
     }
+
+
+def test_the_example_of_real_error_follows_a_late_label(trained):
+    add_visits(trained.files, people=1, audio=False)
+    [predicted] = trained.cohort.run()["mmse"]
+    trained.edit_manifest(lambda rows: rows[-1].update(mmse="5"))
+    trained.cohort.ingest()
+    errors = trained.cohort.sql(shipped("sql", "examples", "real_error.sql").read_text())
+    assert errors["mae"].dropna().unique() == pytest.approx([predicted - 5])
+
+
+def test_a_limit_holds_on_a_cohort_with_no_labels_or_files(study):
+    study.cohort.ingest(study.table("m.csv", "participant_id,visit_date", *(f"{n},2024-01-01" for n in range(9))))
+    assert [len(study.rows(f"FROM {view} LIMIT 5")) for view in ("visits", "samples")] == [5, 5]

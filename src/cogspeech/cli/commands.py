@@ -179,6 +179,9 @@ def extract(options: Namespace) -> list[Problem]:
     table = extract(options.paths, options.family, options.task, options.workers, options.settings)
     table.write(output)
     log.info(
-        "Wrote %d features of %d files to %s.", sum(len(names) for names, _ in table.blocks), len(table.files), output
+        "Wrote %d features for each file, %d in all, to %s.",
+        sum(len(names) for names, _ in table.blocks),
+        len(table.files),
+        output,
     )
     return table.problems

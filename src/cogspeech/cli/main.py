@@ -1,6 +1,7 @@
 """The entry point: run a command and turn its outcome into an exit status."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -36,4 +37,6 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> NoReturn:
     gc.set_threshold(100_000, 20, 100)  # imports and large tables make many objects and little garbage
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale of a cron job is
     sys.exit(run())

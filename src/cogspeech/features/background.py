@@ -24,7 +24,7 @@ COLUMNS = (
 def compute(analysis: Analysis, parameters: Parameters) -> dict[str, float | None]:
     if not analysis.sound.has_speech:
         return {}
-    by_frame, spectrum = powers(analysis.sound, analysis.sound.background)
+    by_frame, spectrum, _ = powers(analysis.sound, analysis.sound.background)
     by_frame = by_frame[by_frame > 0]
     if len(by_frame) < MIN_FRAMES:
         return {}

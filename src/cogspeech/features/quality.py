@@ -17,7 +17,11 @@ COLUMNS = (
         "level_db", "Level of the participant's speech; a full-scale square wave is 0. Null without speech.", "dBFS"
     ),
     Column("noise_db", "Noise floor: the 5th percentile of the level of 32 ms frames that are not zeroed.", "dBFS"),
-    Column("snr_db", "Power of the participant's speech, less the noise floor, over the noise floor.", "dB"),
+    Column(
+        "snr_db",
+        "Power of the participant's speech, less the noise floor, over the noise floor; all above 150 Hz.",
+        "dB",
+    ),
     Column("clipped_share", "Share of the original samples in the participant's turns at 98% of full scale.", "share"),
     Column("bandwidth_hz", "Highest frequency within 60 dB of the speech spectrum's peak; 8000 at most.", "Hz"),
     Column("zeroed_s", "Digital silence in the participant's turns, in stretches of 0.1 s or more.", "s"),
@@ -44,22 +48,25 @@ def compute(analysis: Analysis, parameters: Parameters) -> dict[str, float | Non
         "whole_recording": int(recording.turns is None),
     }
     live = spans.subtract(np.array([[0, len(decoded.signal) / RATE]]), heard.zeroed)
-    everything, speech = powers(heard, live).by_frame, powers(heard, heard.speech)
-    noise = float(np.percentile(everything, NOISE_PERCENTILE)) if len(everything) else 0
-    values["noise_db"] = decibels(noise)
+    everything, speech = powers(heard, live), powers(heard, heard.speech)
+    values["noise_db"] = decibels(_floor(everything.by_frame))
     if speech.by_frame.any():
-        level = speech.by_frame.mean()
+        noise = _floor(everything.above_hum)
         audible = speech.by_frequency >= speech.by_frequency.max() * 10 ** (-BANDWIDTH_RANGE_DB / 10)
-        values["level_db"] = decibels(level)
-        values["snr_db"] = decibels(level / noise - 1) if noise else None
+        values["level_db"] = decibels(speech.by_frame.mean())
+        values["snr_db"] = decibels(speech.above_hum.mean() / noise - 1) if noise else None
         values["bandwidth_hz"] = FREQUENCIES[audible][-1]
     return values
+
+
+def _floor(levels: np.ndarray) -> float:
+    return float(np.percentile(levels, NOISE_PERCENTILE)) if len(levels) else 0
 
 
 FAMILY = Family(
     name="quality",
     description="Seconds of speech, level, noise, clipping, bandwidth and channels of the recording.",
-    revision=1,
+    revision=2,
     inputs=("audio",),
     columns=lambda parameters: COLUMNS,
     compute=compute,

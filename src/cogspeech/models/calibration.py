@@ -96,7 +96,9 @@ def calibrate(
         line[rows] = own.slope, own.intercept, own.floor
     slope, intercept, floor = line.T
     if target == "ad":
-        return sigmoid(slope * level + intercept), np.full(len(level), np.nan), np.full(len(level), np.nan)
+        least = 1 / (max((own.count for own in calibrations), default=0) + 2)  # so few visits can show no more
+        probability = np.clip(sigmoid(slope * level + intercept), least, 1 - least) if calibrations else sigmoid(level)
+        return probability, np.full(len(level), np.nan), np.full(len(level), np.nan)
     value = np.clip(level, 0, MAX_MMSE)
     half = np.maximum(slope * value + intercept, floor)
     return value, np.maximum(value - half, 0), np.minimum(value + half, MAX_MMSE)

@@ -164,6 +164,8 @@ class Model:
         for source, present in zip(self.inputs.sources, prepared.present.T, strict=True):
             own = [fault.rows for fault in prepared.faults if fault[:2] == (source.task, source.modality)]
             marks.append((f"no_{NOUNS[source.modality]}", ~present & ~np.any(own, axis=0)))
+            speakers = dataset.get(f"{source.task}__sample__speakers", pd.Series(index=dataset.index, dtype=object))
+            marks.append(("speaker_guessed", present & speakers.eq("guess").to_numpy()))
             if source.modality == AUDIO:
                 clipped = SampleFacts(dataset, source.task).clipped_share > NOTABLE_CLIPPING
                 marks.append(("some_clipping", present & clipped))

@@ -16,7 +16,7 @@ from cogspeech.store.database import Database
 from cogspeech.store.key_features import KEY_FEATURES
 
 DETAILED_VISITS = 12
-THEIRS = "WHERE participant_id IN $1::VARCHAR[]"
+THEIRS = "WHERE participant_id IN (SELECT unnest($1::VARCHAR[]))"
 MAX_LABELLED_VISITS = 10
 
 

@@ -22,5 +22,11 @@ def model_page(workspace: Workspace, model_id: str) -> Path:
     return workspace.reports / "models" / f"{name}.html"
 
 
+def all_pages(workspace: Workspace) -> list[Path]:
+    """The pages that we wrote, with any unfinished copies, and none of the user's own files."""
+    patterns = ("night.html", ".*.night.html", "participants/*-??????????.html", "models/*-*.html")
+    return [path for pattern in patterns for path in workspace.reports.glob(pattern)]
+
+
 def _plain(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]+", "_", name)[:60]

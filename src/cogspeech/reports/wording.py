@@ -26,6 +26,7 @@ FLAGS = {
     "unusually_poor": "poorer than 99% of the training scores",
     "unusually_good": "better than 99% of the training scores",
     "unusual_speech": "speech unlike the training visits",
+    "speaker_guessed": "the participant's voice was guessed",
     "narrow_recording": "telephone-band recording, not used",
 }
 FAMILIES = {
@@ -95,6 +96,8 @@ def feature_meanings(database: Database, columns: Iterable[str]) -> dict[str, Me
 
 
 def _label(family: str, feature: str) -> str:
+    if family == "utterances" and feature.startswith("word="):
+        return f"The word “{feature.removeprefix('word=')}”"
     words = ACRONYMS.sub(lambda found: found[0].upper(), feature.replace("_", " "))
     return f"{FAMILIES[family]} {words}" if family in FAMILIES else spaced(words)
 

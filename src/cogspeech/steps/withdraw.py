@@ -12,6 +12,7 @@ from typing import NamedTuple
 from cogspeech.core.errors import CogspeechError, InputError, UsageError
 from cogspeech.core.workspace import Workspace
 from cogspeech.corpus.sources import read_source
+from cogspeech.reports.paths import all_pages
 from cogspeech.steps.export_log import read_exports, write_exports
 from cogspeech.steps.refit import refit
 from cogspeech.steps.score import score
@@ -19,7 +20,7 @@ from cogspeech.steps.session import Session
 from cogspeech.steps.versions import scoring_models
 from cogspeech.store.database import Table
 from cogspeech.store.erasure import Erasure
-from cogspeech.store.models import ModelRecord, models, promoted_models
+from cogspeech.store.models import MODEL_ID, ModelRecord, models, promoted_models
 from cogspeech.store.scores import update_predictions
 from cogspeech.store.sources import sources
 
@@ -158,7 +159,7 @@ def _our_files(workspace: Workspace, exports: list[Path]) -> list[Path]:
     """The reports and the exports inside the workspace, with the unfinished copies that a killed command left."""
     inside = [path for path in exports if path.is_relative_to(workspace.root)]
     unfinished = [copy for path in inside for copy in path.parent.glob(f".*.{glob.escape(path.name)}")]
-    return sorted([*filter(os.path.exists, inside), *unfinished, *workspace.reports.rglob("*.html")])
+    return sorted([*filter(os.path.exists, inside), *unfinished, *all_pages(workspace)])
 
 
 def _file_duties(workspace: Workspace, exports: list[Path]) -> Iterator[Line]:
@@ -176,7 +177,8 @@ def _file_duties(workspace: Workspace, exports: list[Path]) -> Iterator[Line]:
 def _delete_files(session: Session, person: Erasure, exports: list[Path]) -> None:
     workspace = session.workspace
     live = {model_id for model_id, record in models(session.store).items() if not record.retired}
-    folders = [path.parent for path in workspace.models.glob("*/*") if path.parent.name not in live]
+    ours = (folder for folder in workspace.models.glob("*") if MODEL_ID.fullmatch(folder.name))
+    folders = [folder for folder in ours if folder.name not in live]
     try:
         for path in (*folders, workspace.staging, *_our_files(workspace, exports)):
             _delete(path)

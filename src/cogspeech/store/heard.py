@@ -12,7 +12,11 @@ from cogspeech.store.writer import Writer
 # For each step: the input hash of a sample, and which samples need it.
 NEEDS = {
     "voices": ("audio_hash", "speakers IN ('mixed', 'guess', 'one voice')"),
-    "words": ("audio_key", "audio_key IS NOT NULL AND t.path IS NULL"),
+    "words": (
+        "audio_key",
+        """audio_key IS NOT NULL
+        AND (transcript_hash IS NULL OR transcript_hash IN (SELECT result FROM internal.heard WHERE step = 'words'))""",
+    ),
 }
 
 
@@ -41,8 +45,6 @@ def find_unheard(writer: Writer, step: str, version: str) -> list[Unheard]:
                 CASE WHEN {step != "voices"} THEN turns END AS turns
             FROM (FROM internal.samples WHERE superseded_at IS NULL)
             JOIN (FROM internal.sample_files WHERE superseded_at IS NULL AND role = 'audio') a USING (visit_id, task)
-            LEFT JOIN (FROM internal.sample_files WHERE superseded_at IS NULL AND role = 'transcript') t
-                USING (visit_id, task)
             LEFT JOIN stated USING (audio_hash)
             WHERE {needed}
         ),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from datetime import date, datetime
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from cogspeech.models.comparison import Evaluation
 
 WORDS = "utterances"
+MODEL_ID = re.compile(r"(ad|mmse|stage)-.+-\d+")
 
 
 class ModelRecord(NamedTuple):
@@ -81,6 +83,6 @@ def summaries(database: Database, model_ids: Sequence[str]) -> Table:
     """These models, each with its cross-validated headline score."""
     return database.table(
         """SELECT model_id, target, recipe, promoted, n_visits, n_participants, cv_metric, cv_score, cv_low, cv_high
-        FROM models WHERE model_id IN $1::VARCHAR[] ORDER BY list_position($1::VARCHAR[], model_id)""",
+        FROM models WHERE model_id IN (SELECT unnest($1::VARCHAR[])) ORDER BY list_position($1::VARCHAR[], model_id)""",
         [list(model_ids)],
     )

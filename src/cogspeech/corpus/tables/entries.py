@@ -3,6 +3,7 @@
 import re
 from itertools import repeat
 from pathlib import PurePath
+from typing import Any
 
 from cogspeech.core.records import DEFAULT_TASK, Entry, Problem, derive_visit_id
 from cogspeech.core.settings import Settings
