@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed.harness import COGSPEECH, use_two_cores
+from benchmarks.speed.harness import COGSPEECH, command, use_two_cores
 from cogspeech.core.workspace import Workspace
 from cogspeech.corpus.synthetic import write_cohort
 from cogspeech.features.engine import Job, compute_batch
@@ -26,6 +26,14 @@ from cogspeech.store.staging import Staging
 VISITS_EACH = 4
 MOST_COMPUTED = 10_000  # a larger store gets generated values
 TEMPLATES = 200
+OTHER_COMMANDS = (
+    ["report"],
+    ["export"],
+    ["promote", "ad-default-1"],
+    ["withdraw", "SYN001"],
+    ["sql", "SELECT avg(ttr) FROM features.lexical"],
+    ["sql", "FROM trajectories WHERE reliable_decline"],
+)
 
 
 def workspace_of(scratch: Path, visits: int) -> Path:
@@ -85,9 +93,11 @@ def main(sizes: list[int]) -> None:
         root = workspace_of(scratch, visits)
         for name, seconds, memory in build(scratch, visits):
             print(f"{visits:,} visits, {name}: {seconds:.1f} s, {memory:.2f} GB", flush=True)
-        for arguments in (["report"], ["export"], ["status"], ["sql", "SELECT avg(ttr) FROM features.lexical"]):
+        for arguments in OTHER_COMMANDS:
             seconds, memory = timed(root, *arguments)
-            print(f"{visits:,} visits, {arguments[0]}: {seconds:.1f} s, {memory:.2f} GB", flush=True)
+            print(f"{visits:,} visits, {' '.join(arguments)}: {seconds:.1f} s, {memory:.2f} GB", flush=True)
+        script = "import sys, cogspeech; cogspeech.Cohort(sys.argv[1]).dataset()"
+        print(f"{visits:,} visits, Cohort.dataset: {command(sys.executable, '-c', script, root)():.1f} s", flush=True)
         print(f"{visits:,} visits, store: {Workspace(root).database.stat().st_size / 1e6:.0f} MB", flush=True)
 
 

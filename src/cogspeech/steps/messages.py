@@ -1,7 +1,9 @@
 """Telling the user about their input."""
 
 import logging
+import sys
 from collections import Counter
+from contextlib import suppress
 
 from cogspeech.core.errors import CogspeechError
 from cogspeech.core.records import Problem
@@ -29,11 +31,19 @@ def summary(counts: dict[str, int]) -> str:
     return ", ".join(f"{name}: {number}" for name, number in counts.items() if number) or "nothing new"
 
 
+class _ToStderr(logging.Handler):
+    """Writes to whatever `sys.stderr` is at the time, which notebooks and tests replace."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):  # a closed terminal or a full log must not fail the work
+            print(self.format(record), file=sys.stderr, flush=True)
+
+
 def log_to_stderr() -> None:
     """Show progress and messages, unless the program around us has asked for them elsewhere."""
     logger = logging.getLogger("cogspeech")
     if not logger.handlers:
-        logger.addHandler(logging.StreamHandler())
+        logger.addHandler(_ToStderr())
         logger.setLevel(logger.level or logging.INFO)
         logger.propagate = False
 

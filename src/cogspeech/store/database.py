@@ -107,7 +107,8 @@ class Database:
         self.close()
 
     def state(self, name: str) -> str | None:
-        return self.value("SELECT value FROM internal.state WHERE name = ?", [name])
+        # With no parameter, as DuckDB imports pandas to read one, and every command comes this way.
+        return self.value(f"SELECT value FROM internal.state WHERE name = {literal(name)}")
 
     def execute(self, sql: str, values: Values = ()) -> None:
         """Run a statement that changes only temporary tables or variables."""
