@@ -60,7 +60,7 @@ def interfaces(cohort: Cohort) -> None:
         "Cohort.sql, lexical": lambda: cohort.sql("FROM features.lexical"),
         "Cohort.sql, compare16": lambda: cohort.sql("FROM features.compare16"),
         "Cohort.dataset": cohort.dataset,
-        "Feast, a model's service": lambda: store.get_historical_features(request, service).to_df(),
+        "Feast, a model's service": lambda: store.get_historical_features(request, service, True).to_df(),
     }.items():
         started = time.perf_counter()
         call()

@@ -15,6 +15,7 @@ from cogspeech.store.cohort import samples_at
 from cogspeech.store.database import Database
 from cogspeech.store.features import tasks_served
 from cogspeech.store.models import WORDS, ModelRecord
+from cogspeech.store.retrieval import side_by_side
 from cogspeech.store.served import served_views
 
 QUALITY_FACTS = ("speech_s", "snr_db", "clipped_share", "bandwidth_hz", "level_db")
@@ -35,7 +36,7 @@ def training_frame(
         extra[f"measures__{name}"] = (
             numbers if numbers.count() == measures[name.lower()].count() else measures[name.lower()]
         )
-    return pd.concat([frame, pd.DataFrame(extra, index=frame.index)], axis=1, copy=False)
+    return side_by_side([frame, pd.DataFrame(extra, index=frame.index)])
 
 
 def scoring_frame(database: Database, model: ModelRecord, visit_ids: Sequence[str], as_of: datetime) -> pd.DataFrame:
@@ -48,7 +49,7 @@ def scoring_frame(database: Database, model: ModelRecord, visit_ids: Sequence[st
         extra[f"measures__{name}"] = (
             given if name in model.text_covariates else pd.to_numeric(given, errors="coerce").astype(float)
         )
-    return pd.concat([frame, pd.DataFrame(extra, index=frame.index)], axis=1, copy=False)
+    return side_by_side([frame, pd.DataFrame(extra, index=frame.index)])
 
 
 def _read(
@@ -106,4 +107,4 @@ def _read(
                 blocks.append(block(name, f"{task}__{family}__", rows))
         blocks += [facts, quality]
     measures = block("measures_text", "", firsts)
-    return pd.concat(blocks, axis=1, copy=False), {name.lower(): measures[name] for name in measures}
+    return side_by_side(blocks), {name.lower(): measures[name] for name in measures}

@@ -122,6 +122,7 @@ def build_dataset(session: Session, recipes: Sequence[Recipe], request: Request)
     views = [*map(str, versions), *([WORDS] if WORDS in names else [])]
     covariates = _covariates(session, request.covariates)
     frame = training_frame(store, views, covariates, any(recipe.history for recipe in recipes), as_of)
+    store.release_memory()
     if request.visits_before is not None and not frame.empty:
         if frame["visit_date"].isna().all():
             raise UsageError("--visits-before needs visit dates, and this cohort has none.")

@@ -17,7 +17,7 @@ from feast.protos.feast.core.DataSource_pb2 import DataSource as DataSourceProto
 from feast.repo_config import FeastConfigBaseModel
 
 from cogspeech.store.database import Database, reading
-from cogspeech.store.retrieval import as_known
+from cogspeech.store.retrieval import as_known, side_by_side
 from cogspeech.store.served import ServedView
 
 TIME = "event_timestamp"
@@ -134,7 +134,7 @@ class CohortOfflineStore(OfflineStore):
                     if name in views
                 ]
             taken = {column for block in blocks for column in block}
-            return pd.concat([entities.drop(columns=list(taken & set(entities))), *blocks], axis=1, copy=False)
+            return side_by_side([entities.drop(columns=list(taken & set(entities))), *blocks])
 
         on_demand = OnDemandFeatureView.get_requested_odfvs(feature_refs, project, registry)
         return CohortRetrievalJob(

@@ -1,6 +1,7 @@
 """The point-in-time join."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -39,14 +40,30 @@ def as_known(
         return database.batches(every_row).read_all().drop_columns("row_number").to_pandas()
 
 
+def side_by_side(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The columns of all the frames, without a copy. Left to itself, pandas would copy them twice into one array."""
+    with pd.option_context("mode.copy_on_write", True):
+        return pd.concat(frames, axis=1)
+
+
 def _unpacked(database: Database, matches: str, view: ServedView, names: Sequence[str], rows: int) -> pd.DataFrame:
     """Scatter arrays of values into one matrix; naming thousands of columns in SQL would take far longer."""
     places = {name: place for place, name in enumerate(view.columns)}
     picked = slice(None) if list(names) == list(places) else [places[name] for name in names]
-    matrix = np.full((rows, len(names)), np.nan, np.float32 if view.columns[names[0]] == "FLOAT" else np.float64)
+    matrix = np.empty((rows, len(names)), np.float32 if view.columns[names[0]] == "FLOAT" else np.float64)
+    unmatched = np.ones(rows, bool)
+
+    def scatter(batch: pa.RecordBatch) -> None:
+        values, found = batch["result"].flatten().to_numpy(zero_copy_only=False), batch["row_number"].to_numpy()
+        matrix[found], unmatched[found] = values.reshape(-1, len(places))[:, picked], False
+
     database.execute(f"CREATE OR REPLACE TEMP TABLE matches AS {matches}")
     query = f"SELECT row_number, result FROM {view.values_table} JOIN matches USING (input_hash)"
-    for batch in database.batches(query, rows=BATCH_VALUES // len(places) + 1):
-        values = batch["result"].flatten().to_numpy(zero_copy_only=False)
-        matrix[batch["row_number"].to_numpy()] = values.reshape(-1, len(places))[:, picked]
+    with ThreadPoolExecutor(1) as thread:  # one batch is copied while DuckDB reads the next
+        copying: Future[None] = thread.submit(lambda: None)
+        for batch in database.batches(query, rows=BATCH_VALUES // len(places) + 1):
+            copying.result()
+            copying = thread.submit(scatter, batch)
+        copying.result()
+    matrix[unmatched] = np.nan
     return pd.DataFrame(matrix, columns=list(names), copy=False)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 WRITABLE = "STORAGE_VERSION 'v1.0.0'"  # the file then opens in every DuckDB client since 1.0
+MEMORY_MB = 1_200  # DuckDB spills beyond this
 CLOCKS = ("known_at", "superseded_at", "as_of")
 
 
@@ -41,7 +42,7 @@ class Writer(Database):
         super().__init__(workspace.database)
 
     def _open(self) -> None:
-        self.execute("SET memory_limit = '1200MB'")  # it spills beyond this, which leaves room for a large dataset
+        self.execute(f"SET memory_limit = '{MEMORY_MB}MB'")
         if not self.path.exists():
             self._attach(self._copy, WRITABLE)
             self._copied = True
@@ -150,6 +151,10 @@ class Writer(Database):
     def clear(self, table: str, scope: str) -> int:
         """Leave no current row of `table` within `scope`, and count those that go."""
         return self.record(table, f"FROM {table} WHERE false", scope)
+
+    def release_memory(self) -> None:
+        """Empty DuckDB's cache of the file, to make room for a large dataset."""
+        self.execute(f"SET memory_limit = '{MEMORY_MB // 8}MB'; SET memory_limit = '{MEMORY_MB}MB'")
 
     def rebuild(self) -> None:
         """Move to a fresh file, which holds none of the bytes of deleted rows."""
