@@ -35,6 +35,6 @@ def cases(bench: Bench) -> Iterator[Case]:
         at_most=True,
     )
     empty = command(bench.peers, Path(__file__).with_name("peers") / "empty_flow.py", bench.scratch / "prefect")
-    for visits, target in ((SMALL, 1.3), (LARGE, None)):
+    for visits in (SMALL, LARGE):
         work = f"A night with nothing new, {visits:,} visits"
-        yield Case(work, night(bench, visits, 0), {"an empty Prefect flow": empty}, target, at_most=True)
+        yield Case(work, night(bench, visits, 0), {"an empty Prefect flow": empty}, 1.3, at_most=True)
