@@ -1,7 +1,8 @@
+import os
 import signal
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -54,13 +55,17 @@ def test_a_failed_night_changes_nothing_shows_as_failed_and_tells_prefect_no_sec
 def test_a_schedule_fires_and_scores_a_visit_that_was_dropped_in(_trained, tmp_path):
     study = _trained.copy_to(tmp_path)
     call = [BIN / "cogspeech", "-w", study.root, "schedule", "--cron", "* * * * * */10", "--port", "0"]
-    with (tmp_path / "log").open("w") as log, subprocess.Popen(call, stderr=log) as serving:
+    with (tmp_path / "log").open("w") as log, subprocess.Popen(call, stderr=log, start_new_session=True) as serving:
         try:
             [person] = add_visits(study.files, people=1, audio=False)
             query = "SELECT count(ad_probability + mmse) FROM predictions WHERE participant_id = ?"
             wait_for(lambda: study.value(query, person) == 3 or serving.poll() is not None, 300)
         finally:
-            serving.send_signal(signal.SIGINT)
+            serving.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                serving.wait(30)
+            with suppress(ProcessLookupError):
+                os.killpg(serving.pid, signal.SIGKILL)
     assert study.value(query, person) == 3, (tmp_path / "log").read_text()
     assert "Serving the nightly flow" in (tmp_path / "log").read_text()
 
