@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
+from importlib.metadata import version
 from pathlib import Path
 
 from filelock import FileLock
@@ -37,10 +38,7 @@ def prefect_api(workspace: Workspace, *, lasting: bool = False, port: int | None
     """
     workspace.prefect.mkdir(parents=True, exist_ok=True)
     own = {"PREFECT_HOME": str(workspace.prefect)}
-    with (
-        _environment(SILENT | own),
-        ExitStack() as stack,
-    ):
+    with _environment(SILENT | own), ExitStack() as stack:
         if address := os.environ.get("PREFECT_API_URL"):
             own["PREFECT_API_URL"] = address
         else:
@@ -60,7 +58,10 @@ def _environment(values: dict[str, str]) -> Iterator[None]:
         yield
     finally:
         for name, value in before.items():
-            os.environ.pop(name) if value is None else os.environ.update({name: value})
+            if value is None:
+                os.environ.pop(name)
+            else:
+                os.environ[name] = value
 
 
 @contextmanager
@@ -120,8 +121,6 @@ def _password(home: Path) -> str:
 
 @contextmanager
 def _process(home: Path, listener: socket.socket, password: str, lasting: bool) -> Iterator[subprocess.Popen[bytes]]:
-    from importlib.metadata import version
-
     ready = home / "ready"
     if not ready.exists():  # a first start that was killed leaves a database that is half set up
         for part in home.glob("prefect.db*"):
@@ -163,8 +162,6 @@ def _process(home: Path, listener: socket.socket, password: str, lasting: bool) 
 
 
 def _wait_until_ready(process: subprocess.Popen[bytes], port: int, home: Path) -> None:
-    from importlib.metadata import version
-
     deadline = time.monotonic() + START_S
     while process.poll() is None and time.monotonic() < deadline:
         connection = HTTPConnection(HOST, port, timeout=1)

@@ -92,8 +92,8 @@ def _run(
 ) -> Iterator[tuple[Work, Computed]]:
     """Compute text, sound and the rest apart: text is fastest in large batches, and sound is best shared out singly."""
     families = {view: versions[view].load() for view in {view for item in pending for view in item.input_hashes}}
-    for resource in {resource for family in families.values() for resource in family.resources}:
-        if session.cluster.address is None:
+    if session.cluster.address is None:  # local workers share our downloads; others fetch their own
+        for resource in {resource for family in families.values() for resource in family.resources}:
             resource.path()
     function = partial(_compute_batch, list(versions.values()))
     for kind in ("demographics", "transcript", "audio"):
