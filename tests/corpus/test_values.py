@@ -59,3 +59,10 @@ def test_missing_values():
 def test_task_names_never_hold_a_double_underscore(text):
     name = snake_case(text)
     assert "__" not in name and name == name.strip("_") and " " not in name
+
+
+def test_a_spelling_with_a_sign_is_mapped_apart_from_the_plain_one():
+    own = {"AD?": "other", "A+T-": "mci", "A-T+": "control", "1-2": "mci", "12": "dementia"}
+    settings = Settings(tables=TableSettings(diagnoses=own))
+    found = [parse_diagnosis(text, settings) for text in ("AD", "ad ?", "a+ t-", "A-T+", "1-2", "12.0")]
+    assert found == ["ad", "other", "mci", "control", "mci", "dementia"]

@@ -10,6 +10,7 @@ from cogspeech.core.settings import Settings
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff]")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_TELLING = re.compile(r"[^\W_]+|[<>≤≥~?+*]|-$|(?<=\d)[-–/](?=\d)")
 
 
 def clean(text: str) -> str:
@@ -30,6 +31,12 @@ def fold(text: str) -> str:
     if (number := as_number(text.replace(",", "."))) is not None:
         return format(number, ".15g")
     return _NOT_ALPHANUMERIC.sub("", text.casefold())
+
+
+def code_of(text: str) -> str:
+    """Like `fold`, but with the signs that make it another value: `<10` is not `10`, and `AD?` is not `AD`."""
+    text = clean(text)
+    return "".join(_TELLING.findall(text.casefold())) if as_number(text.replace(",", ".")) is None else fold(text)
 
 
 def by_spelling(spellings: Mapping[str, str]) -> dict[str, str]:
@@ -94,8 +101,7 @@ def is_missing(text: str) -> bool:
 
 def look_up(text: str, mapping: Mapping[str, str]) -> str | None:
     """What a mapping from the settings makes of a cell, however either is spelled."""
-    key = fold(text)
-    return next((meaning for spelling, meaning in mapping.items() if fold(spelling) == key), None)
+    return next((meaning for spelling, meaning in mapping.items() if code_of(spelling) == code_of(text)), None)
 
 
 def parse_diagnosis(text: str, settings: Settings) -> str | None:

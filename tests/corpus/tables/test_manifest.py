@@ -220,3 +220,9 @@ def test_no_table_raises_anything_but_an_input_error(tmp_path_factory, data):
         return
     assert all(entry.participant_id for entry in entries)
     assert all(entry.label_only or entry.visit_date or entry.visit_number is not None for entry in entries)
+
+
+def test_a_missing_code_with_a_sign_leaves_the_plain_number(tmp_path):
+    text = "id,visit,mmse,age,crp\nA,1,10,90,5\nB,1,< 10,90+,<5\n"
+    reading = read_csv(tmp_path, text, missing={"mmse": ("<10",), "age": ("90+",), "*": ("<5",)})
+    assert pick(reading, "mmse", "age", "crp") == [(10, 90, "5"), (None, None, None)]

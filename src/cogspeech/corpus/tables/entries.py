@@ -9,7 +9,7 @@ from cogspeech.core.records import DEFAULT_TASK, Entry, Problem, derive_visit_id
 from cogspeech.core.settings import Settings
 from cogspeech.corpus.tables.crosswalk import read_crosswalk
 from cogspeech.corpus.tables.fields import read_fields
-from cogspeech.corpus.tables.measures import read_measure, safe_names
+from cogspeech.corpus.tables.measures import FIELD_MEASURES, read_measure, safe_names
 from cogspeech.corpus.tables.reconcile import visit_of
 from cogspeech.corpus.tables.table import Table
 from cogspeech.corpus.tables.timing import Values, fill_ages, has_any, number_visits
@@ -115,7 +115,7 @@ def _build(table: Table, values: Values, label_only: bool, settings: Settings) -
         if settings.tables.moca_crosswalk:
             _convert_moca(table, values, settings)
         values["moca"] = [None if score is None else f"{score:g}" for score in values["moca"]]
-    measures: dict[str, list[Any]] = {name: values[name] for name in ("moca", "site", "split") if name in values}
+    measures: dict[str, list[Any]] = {name: values[name] for name in FIELD_MEASURES if name in values}
     for name, column in zip(safe_names(column.name for column in table.columns), table.columns, strict=True):
         measures[name] = read_measure(table, column, settings)
     if measures:

@@ -10,7 +10,7 @@ from cogspeech.corpus.tables import cells
 from cogspeech.corpus.tables.dates import AmbiguousDates, order_in_name, parse_dates, swapped_by_spreadsheet
 from cogspeech.corpus.tables.measures import declared_missing
 from cogspeech.corpus.tables.table import Column, Table
-from cogspeech.corpus.values import clean, fold, is_missing, parse_diagnosis, parse_language
+from cogspeech.corpus.values import clean, code_of, fold, is_missing, parse_diagnosis, parse_language
 
 _PATH_FIELDS = ("transcript", "audio", "turns", "file")
 _NINES = frozenset({"999", "9999", "-9", "-99", "-999", "-9999"})
@@ -42,7 +42,7 @@ def _parse_distinct(table: Table, field: str, column: Column, settings: Settings
     else:
         distinct = [cell for cell in distinct if not is_missing(cell)]
     if codes := declared_missing(column, field, settings):
-        distinct = [cell for cell in distinct if fold(cell) not in codes]
+        distinct = [cell for cell in distinct if code_of(cell) not in codes]
     if field in _USUAL_CODES and (usual := {cell for cell in distinct if fold(cell) in _USUAL_CODES[field]}):
         table.notes.append(f"In {column.name}, {' and '.join(sorted(usual))} was read as missing.")
         distinct = [cell for cell in distinct if cell not in usual]

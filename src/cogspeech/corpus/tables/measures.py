@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from cogspeech.core.settings import Settings
 from cogspeech.corpus.tables.table import Column, Table
-from cogspeech.corpus.values import as_number, clean, fold, is_missing
+from cogspeech.corpus.values import as_number, clean, code_of, fold, is_missing
 
-RESERVED = ("moca", "site", "split", "corpus")
+FIELD_MEASURES = ("moca", "site", "split")  # fields that are stored among the measures
 _MAX_NAME = 100
 _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _ERROR = re.compile(r"#[A-Z/0]+[!?]")
@@ -22,15 +22,15 @@ _COMMA_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 
 
 def declared_missing(column: Column, field: str | None, settings: Settings) -> frozenset[str]:
-    """The folded codes that the format or the settings call missing in this column."""
+    """The codes that the format or the settings call missing in this column."""
     names = {fold(column.name), fold(field or column.name)}
     lists = [codes for name, codes in settings.tables.missing.items() if name == "*" or fold(name) in names]
-    return column.missing.union(fold(str(code)) for codes in lists for code in codes)
+    return column.missing.union(code_of(code) for codes in lists for code in codes)
 
 
 def safe_names(names: Iterable[str]) -> list[str]:
     """Identifiers that keep their letter case and differ from each other even without it."""
-    taken, safe = set(RESERVED) - {"corpus"}, []
+    taken, safe = set(FIELD_MEASURES), []
     for name in names:
         plain = "".join(sign for sign in unicodedata.normalize("NFKD", name) if not unicodedata.combining(sign))
         stem = (
@@ -54,7 +54,7 @@ def read_measure(table: Table, column: Column, settings: Settings) -> list[str |
     values = {
         cell: text
         for cell, text in values.items()
-        if (_PLAIN.fullmatch(text) or text in signs or not is_missing(text)) and not (codes and fold(text) in codes)
+        if (_PLAIN.fullmatch(text) or text in signs or not is_missing(text)) and not (codes and code_of(text) in codes)
     }
     if errors := sorted(cell for cell, text in values.items() if text[0] == "#" and _ERROR.fullmatch(text)):
         table.notes.append(f"In {column.name}, the spreadsheet's error {errors[0]} was read as missing.")
