@@ -20,7 +20,6 @@ _JUNK = re.compile(
 def _roles() -> dict[str, str]:
     from cogspeech.corpus import audio, grid, transcripts, turns
 
-    # A later line wins: a CSV file is a table unless it has the name of a recording.
     kinds = {
         "turns": turns.SUFFIXES,
         "transcript": transcripts.SUFFIXES,
@@ -41,7 +40,7 @@ def walk(folder: Path) -> list[Path]:
     Raises
     ------
     InputError
-        If a folder cannot be listed, since its visits would otherwise seem to have been removed.
+        If a folder cannot be listed or a link to one is broken, since its visits would seem to have been removed.
     """
     paths = []
     for path in _files(str(folder), set()):
@@ -64,7 +63,12 @@ def _files(folder: str, seen: set[str]) -> Iterator[str]:
         raise InputError(folder, "unreadable_file", message) from None
     own = {"feature_repo", "reports", "models", "exports"} if any(i.name == "cogspeech.toml" for i in items) else set()
     for item in items:
-        if not item.is_dir():
+        if item.is_symlink() and not os.path.exists(item):
+            if not re.search(r"\.\d?[a-zA-Z]\w*$", item.name):  # with no suffix, it may have been a folder
+                message = "This link leads nowhere. Mount the drive that it points to, or remove the link."
+                raise InputError(item.path, "unreadable_file", message)
+            yield item.path
+        elif not item.is_dir():
             yield item.path
         elif item.name not in own and item.name != "lost+found":
             yield from _files(item.path, seen)

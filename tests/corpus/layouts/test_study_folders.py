@@ -113,3 +113,17 @@ def test_list_files(tmp_path):
     (tmp_path / "in/loop").symlink_to(tmp_path / "in")
     found = list_files([tmp_path / "in", tmp_path / "in/b.wav", tmp_path / "gone.wav"])
     assert found == [tmp_path / name for name in ("gone.wav", "in/b.wav", "in/deep/a.cha")]
+
+
+def test_a_broken_link_to_a_folder_does_not_pass_for_removed_visits(tmp_path):
+    touch(tmp_path, "in/P1_v1.wav")
+    (tmp_path / "in/site_b").symlink_to(tmp_path / "unmounted")
+    with pytest.raises(InputError, match="site_b: This link leads nowhere"):
+        read(tmp_path / "in")
+
+
+def test_a_broken_link_to_a_file_is_left_to_its_reader(tmp_path):
+    touch(tmp_path, "P1_v1.wav")
+    (tmp_path / "P2_v1.mp3").symlink_to("P2_v1.mp3")
+    (tmp_path / "consent.pdf").symlink_to("gone.pdf")
+    assert pick(read(tmp_path), "participant_id") == ["P1", "P2"]
