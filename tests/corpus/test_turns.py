@@ -1,8 +1,11 @@
+from unittest import mock
+
 import pytest
 
 from cogspeech.core.errors import InputError
 from cogspeech.core.records import Turn
 from cogspeech.core.settings import Settings
+from cogspeech.corpus import grid
 from cogspeech.corpus.turns import read_turns
 
 TURNS = (Turn(0.5, 2, False), Turn(3, 9.25, True))
@@ -55,3 +58,13 @@ def test_ami(open_data):
     turns = read_turns(open_data / "audio_ami/dev00.rttm", Settings(), recording="dev00", speaker="MEE009")
     assert turns[0] == Turn(1.44, 13.312, True)
     assert (turns[1].start_s, turns[1].is_participant) == (13.152, False)
+
+
+def test_a_file_of_many_recordings_is_parsed_once_until_it_changes(tmp_path):
+    path = tmp_path / "all.csv"
+    with mock.patch.object(grid, "read_sheets", wraps=grid.read_sheets) as parsed:
+        for end in (9, 10):
+            path.write_text("file,speaker,start,end\n" + "".join(f"R{n}.wav,PAR,{n},{end}\n" for n in range(5)))
+            for n in range(5):
+                assert read_turns(path, Settings(), recording=f"r{n}") == (Turn(n, end, True),)
+    assert parsed.call_count == 2

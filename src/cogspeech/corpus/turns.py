@@ -1,10 +1,13 @@
 """Who speaks when, from an RTTM file or a segmentation table."""
 
-from collections import Counter
+import os
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from cogspeech.core.files import opened
 from cogspeech.core.records import Turn
 from cogspeech.core.settings import Settings
 from cogspeech.corpus import grid
@@ -14,7 +17,7 @@ from cogspeech.corpus.transcripts.speakers import choose_participant, labelled
 from cogspeech.corpus.transcripts.timeline import Span, turns_of
 from cogspeech.corpus.values import as_number, snake_case
 
-SUFFIXES = (".rttm", *grid.SUFFIXES)
+SUFFIXES = (".rttm",)
 
 _COLUMNS = {
     "speaker": ("speaker", "spk", "speaker_id", "speaker_label", "role", "who", "label"),
@@ -54,24 +57,38 @@ def read_turns(path: str | Path, settings: Settings, *, recording: str, speaker:
         If a row cannot be read, the recording has none, or it is unclear who the participant is.
     """
     source = Source(Path(path), settings, speaker=speaker)
-    segments = list(_read_rttm(source) if source.path.suffix.lower() == ".rttm" else _read_table(source))
-    names = {segment.recording for segment in segments}
-    if len(names) > 1:
-        wanted = recording.casefold()
-        matches = {name for name in names if name.casefold() == wanted}
-        matches = matches or {name for name in names if Path(name).stem.casefold() == wanted}
-        segments = [segment for segment in segments if segment.recording in matches]
-    if not segments:
+    with opened(path) as file:
+        status = os.fstat(file.fileno())
+    recordings = _by_recording(source.path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    if not (segments := recordings.get(None) or recordings.get(recording.casefold())):
         raise source.error(
             "no_turns", f"The file has no turns for the recording {recording}. Add them, or correct its name."
         )
     for segment in segments:
         if not 0 <= segment.start_s <= segment.end_s < MAX_SECONDS:
             raise source.error("bad_time", "These times run backwards or are out of range. Correct them.", segment.line)
-    segments.sort(key=lambda segment: segment.start_s)
+    segments = sorted(segments, key=lambda segment: segment.start_s)
     counts = Counter(segment.speaker for segment in segments)
     own = choose_participant(source, [labelled(label, count) for label, count in counts.items()])
     return turns_of(source, [Span(s.start_s, s.end_s, s.speaker in own) for s in segments]) or ()
+
+
+@lru_cache(maxsize=8)
+def _by_recording(path: Path, stamp: tuple[int, ...]) -> dict[str | None, list[_Segment]]:
+    """The segments by their recording's name or stem, or under None if there is one recording.
+
+    One file may serve a whole study, so it is parsed again only when its `stamp` changes.
+    """
+    source = Source(path, Settings())
+    segments = list(_read_rttm(source) if path.suffix.lower() in SUFFIXES else _read_table(source))
+    stems = {name: Path(name).stem for name in {segment.recording for segment in segments}}
+    if len(stems) < 2:
+        return {None: segments}
+    by_name, by_stem = defaultdict(list), defaultdict(list)
+    for segment in segments:
+        by_name[segment.recording.casefold()].append(segment)
+        by_stem[stems[segment.recording].casefold()].append(segment)
+    return dict([*by_stem.items(), *by_name.items()])
 
 
 def _read_rttm(source: Source) -> Iterator[_Segment]:
