@@ -5,6 +5,7 @@ import pytest
 from cogspeech.core.errors import InputError
 from cogspeech.core.settings import Settings
 from cogspeech.core.settings.file import load_settings, settings_template
+from cogspeech.core.workspace import Workspace
 
 
 def load(tmp_path, text, encoding="utf-8"):
@@ -45,3 +46,8 @@ def test_a_mistake_is_named_with_its_line_and_fix(tmp_path, text, line, message)
     with pytest.raises(InputError, match=re.escape(message)) as caught:
         load(tmp_path, text)
     assert caught.value.problem.line == line
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name(tmp_path):
+    assert load(tmp_path, '[words]\nnorms = "~norms.csv"').words.norms == tmp_path / "~norms.csv"
+    assert Workspace("~my-cohort").root.name == "~my-cohort"

@@ -7,6 +7,8 @@ from os import PathLike
 
 from cogspeech.core.records import Problem
 
+_MODULES_OF_EXTRAS = {"neural": ("torch", "transformers"), "asr": ("faster_whisper",), "opensmile": ("opensmile",)}
+
 
 class CogspeechError(Exception):
     """The work cannot be done. The message gives the cause and the step to take."""
@@ -53,10 +55,7 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> UsageError:
 
 def has_extra(extra: str | None) -> bool:
     """Whether an optional part of the package is installed."""
-    modules = {"neural": ("torch", "transformers"), "asr": ("faster_whisper",), "opensmile": ("opensmile",)}.get(
-        extra or "", ()
-    )
-    return all(find_spec(module) for module in modules)
+    return all(map(find_spec, _MODULES_OF_EXTRAS.get(extra or "", ())))
 
 
 def require_extra(extra: str | None, user: str) -> None:

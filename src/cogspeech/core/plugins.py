@@ -32,10 +32,10 @@ class Registry:
         return self.ours | theirs
 
     def load(self, name: str) -> Any:
-        if name not in self.locations:
-            raise unknown_name(self.kind, name, self.locations)
         if name in self.ours:
             return resolve_name(self.ours[name])
+        if name not in self.locations:
+            raise unknown_name(self.kind, name, self.locations)
         try:
             found = resolve_name(self.locations[name])
         except (ImportError, AttributeError) as error:

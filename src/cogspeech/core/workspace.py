@@ -1,13 +1,16 @@
 """Where things lie in a cohort's folder."""
 
+import os
 from pathlib import Path
 
 from cogspeech.core.errors import CogspeechError
 
 
 class Workspace:
+    """The paths of a workspace, which need not exist yet."""
+
     def __init__(self, root: str | Path) -> None:
-        self.root = Path(root).expanduser().resolve()
+        self.root = Path(os.path.expanduser(root)).resolve()
         self.settings_file = self.root / "cogspeech.toml"
         self.database = self.root / "cohort.duckdb"
         self.feature_repo = self.root / "feature_repo"

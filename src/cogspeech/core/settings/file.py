@@ -1,6 +1,7 @@
 """Reading cogspeech.toml, and writing its commented template."""
 
 import json
+import os
 import re
 import tomllib
 from dataclasses import Field, fields
@@ -67,7 +68,7 @@ def _converted(value: Any, kind: Any, folder: Path) -> Any:
             raise ValueError('a table, such as { name = "value" }')
         return {key: _converted(item, parts[1], folder) for key, item in value.items()}
     if kind is Path and isinstance(value, str):
-        return folder / Path(value).expanduser()
+        return folder / os.path.expanduser(value)
     if type(value) is kind or (type(value) is int and kind in (float, str)):
         return kind(value)
     raise ValueError(KINDS[kind])
