@@ -1,6 +1,7 @@
 """The cells of a CSV, TSV or spreadsheet file, as text."""
 
 import csv
+import io
 import re
 import zipfile
 from collections import Counter
@@ -63,7 +64,7 @@ def _too_large(path: str | Path) -> InputError:
 
 def _read_delimited(path: str | Path) -> Sheet:
     text = read_text(path).replace("\0", "")
-    lines = re.findall(".*\n|.+", text)
+    lines = io.StringIO(text).readlines()
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)):
         separator, lines[0] = declared[1], "\n"
     else:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 
 from cogspeech.core.records import DIAGNOSES
 from cogspeech.core.settings import Settings
@@ -25,6 +26,7 @@ def as_number(text: str) -> float | None:
     return float(text) if _NUMBER.fullmatch(text) else None
 
 
+@lru_cache(maxsize=2**14)
 def fold(text: str) -> str:
     """A key that is the same for all spellings of a word or code: `Probable AD.`, `probable_ad`; `1`, `1.0`."""
     text = clean(text)
@@ -144,6 +146,7 @@ def parse_language(text: str) -> str | None:
     raise ValueError(f"The language {text!r} is not known. Write its ISO 639-3 code, such as eng, spa or zho.")
 
 
+@lru_cache(maxsize=1_024)
 def snake_case(text: str) -> str:
     """`Cookie Theft`, `CookieTheft` and `cookie--theft` all give `cookie_theft`."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", clean(text))

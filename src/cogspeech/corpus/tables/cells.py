@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from cogspeech.core.settings import Settings
 from cogspeech.corpus.values import as_number, clean, fold, look_up, parse_sex, snake_case
@@ -46,6 +46,15 @@ def parse_visit_number(text: str) -> int:
     if (match := _VISIT_NUMBER.fullmatch(key)) and not re.search(r"\d\W+\d", key if key.isdigit() else text):
         return int(match[1])
     raise ValueError(f"The visit number {text!r} is not a whole number. Write 1, 2, 3 and so on, or give visit_date.")
+
+
+def visit_numbers(names: Iterable[str]) -> dict[str, int]:
+    """The number of each name that has one. Where some count months and others years, all count months."""
+    numbers = {name: parse_visit_number(name) for name in names if succeeds(parse_visit_number, name)}
+    units = {name: fold(name).lstrip("0123456789")[:1] for name in numbers}
+    if {"m", "y"} <= set(units.values()):
+        return {name: 12 * number if units[name] == "y" else number for name, number in numbers.items()}
+    return numbers
 
 
 def parse_channel(text: str) -> int:

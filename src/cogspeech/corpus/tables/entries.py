@@ -5,7 +5,7 @@ from itertools import repeat
 from pathlib import PurePath
 from typing import Any
 
-from cogspeech.core.records import DEFAULT_TASK, Entry, Problem, derive_visit_id
+from cogspeech.core.records import DEFAULT_TASK, Entry, Problem
 from cogspeech.core.settings import Settings
 from cogspeech.corpus.tables.crosswalk import read_crosswalk
 from cogspeech.corpus.tables.fields import read_fields
@@ -44,8 +44,7 @@ def read_entries(table: Table, settings: Settings) -> tuple[list[Entry], list[Pr
         if entry.participant_id and time is not None and row not in faults and not (table.faults or shared):
             entries.append(entry)
         elif fault := _fault(table, entry, faults.get(row), shared, clock if time is None else None):
-            is_known = entry.participant_id and clock and time is not None
-            visit = entry.visit_id or (derive_visit_id(*entry[2:5]) if is_known else None)
+            visit = visit_of(entry) if entry.participant_id and time is not None else entry.visit_id
             problems.append(table.problem(row, *fault, entry.participant_id, visit))
         elif time is not None:
             entries.append(entry)
@@ -158,7 +157,7 @@ def _fault(
     if entry.visit_id in shared:
         return "conflict", f"The visit_id {entry.visit_id} is given to more than one participant. Correct one of them."
     # A row that only describes the person needs no date. In REDCap that is usual; elsewhere it must have no more.
-    is_personal = entry.age is None and not entry.measures and entry[4:6] == (None, None)
+    is_personal = entry.age is None and not entry.measures and entry.visit_number is None and entry.visit_id is None
     is_personal &= bool(entry.sex or entry.race or entry.education is not None)
     if lacks and (has_facts or not (table.from_baseline or is_personal)):
         return "missing_value", f"The row has no {lacks}. Fill it in, or delete the row."

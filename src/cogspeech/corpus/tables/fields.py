@@ -55,16 +55,7 @@ def _parse_distinct(table: Table, field: str, column: Column, settings: Settings
             parsed[cell] = parse(cell)
         except ValueError as error:
             parsed[cell] = error
-    if field == "visit_number" and {"m", "y"} <= {unit for cell in distinct for unit in _time_unit(cell)}:
-        parsed |= {
-            cell: 12 * parsed[cell] for cell in distinct if _time_unit(cell) == "y" and type(parsed[cell]) is int
-        }
-    return parsed
-
-
-def _time_unit(cell: str) -> str:
-    """`y` for `Year 1`, `m` for `6 months`. Visits named in both units are numbered in months."""
-    return fold(cell).lstrip("0123456789")[:1]
+    return parsed | cells.visit_numbers(distinct) if field == "visit_number" else parsed
 
 
 def _parser(table: Table, field: str, settings: Settings) -> Callable[[str], object]:
@@ -108,9 +99,8 @@ def _parse_ids(table: Table, column: Column, settings: Settings) -> dict[str, An
     seen: dict[str, str] = {}
     pairs = []
     for cell, name in list(ids.items()):
-        if name and clean(first := seen.setdefault(name.casefold().removesuffix(".0").lstrip("0"), cell)) != clean(
-            cell
-        ):
+        first = seen.setdefault(name.casefold().removesuffix(".0").lstrip("0"), cell) if name else cell
+        if first != cell and clean(first) != clean(cell):
             if ids[first] != name and not isinstance(ids[first], ValueError):
                 pairs.append(f"{first} and {cell}")
             elif settings.tables.id_digits and name.isdigit():

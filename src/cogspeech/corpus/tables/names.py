@@ -71,13 +71,19 @@ def _usual(name: str) -> tuple[str, int] | None:
 
 
 def own_meaning(name: str, settings: Settings) -> str | None:
-    """What the settings say that a column is. A pair written the other way round is understood too."""
-    for theirs, ours in settings.tables.columns.items():
+    """What the settings say that a column is."""
+    return _own_names(tuple(settings.tables.columns.items())).get(fold(name))
+
+
+@lru_cache(maxsize=16)
+def _own_names(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    """The `columns` setting by folded name. A pair written the other way round is understood too."""
+    names: dict[str, str] = {}
+    for theirs, ours in pairs:
         if ours not in (*USUAL_NAMES, MEASURE, IGNORE) and theirs in USUAL_NAMES:
             theirs, ours = ours, theirs
-        if fold(theirs) == fold(name):
-            return ours
-    return None
+        names.setdefault(fold(theirs), ours)
+    return names
 
 
 def meaning(name: str, settings: Settings) -> str | None:

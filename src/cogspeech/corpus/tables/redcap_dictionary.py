@@ -1,6 +1,7 @@
 """A REDCap data dictionary, which turns a raw and a label export into the same table."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,18 +50,21 @@ def apply_dictionary(table: Table, variables: list[Variable], settings: Settings
     """Name each column after its variable, or its label where only that is a known name, and spell out choices."""
     by_name = {variable.name: variable for variable in variables}
     is_raw = table.columns[0].name in by_name
-    unused = list(variables)
+    by_label = defaultdict(list)  # two questions may have the same wording
+    for listed in variables:
+        by_label[fold(listed.label)].append(listed)
     for place, column in enumerate(table.columns):
         stem, _, code = column.name.partition("___")
         if is_raw:
             variable = by_name.get(stem)
         else:
             choice = _CHOICE.fullmatch(column.name)
-            variable = next((v for v in unused if fold(v.label) == fold(choice[1] if choice else column.name)), None)
+            unused = by_label[fold(choice[1] if choice else column.name)]
+            variable = unused[0] if unused else None
             if variable and choice:
                 code = next((key for key, text in variable.choices.items() if fold(text) == fold(choice[2])), "")
             if variable and (not choice or code in list(variable.choices)[-1:]):
-                unused.remove(variable)  # two questions may have the same wording
+                del unused[0]
         if not variable:
             continue
         if variable.kind == "checkbox":

@@ -4,15 +4,15 @@ import re
 from collections import defaultdict
 
 from cogspeech.core.settings import Settings
-from cogspeech.corpus.tables.cells import VISIT_WORDS, parse_visit_number
+from cogspeech.corpus.tables.cells import VISIT_WORDS, visit_numbers
 from cogspeech.corpus.tables.names import FILE_FIELDS, meaning, own_meaning
 from cogspeech.corpus.tables.table import Column, Table, TableFormat
 from cogspeech.corpus.values import as_number, fold, is_missing
 
 _VISIT = rf"baseline|bl|(?:{VISIT_WORDS}|follow[ -]up)[ _.]?\d{{1,3}}|\d{{1,3}}(?:[ _]?(?:m|mo|months?|y|years?))?"
-_AFTER = re.compile(rf"(?P<stem>.+?)(?:[ _.(-]+|(?=\d))(?P<visit>{_VISIT})\)?", re.IGNORECASE)
-_BEFORE = re.compile(rf"(?P<visit>{_VISIT})[ _.:-]+(?P<stem>.+)", re.IGNORECASE)
-_VISIT_DATE = re.compile(r"(?P<stem>visit|session)[ _]?(?P<visit>\d{1,3})[ _]?date", re.IGNORECASE)
+_AFTER = re.compile(rf"(?P<stem>.+?)(?:[ _.(-]+|(?=\d))(?P<visit>{_VISIT})\)?", re.IGNORECASE | re.ASCII)
+_BEFORE = re.compile(rf"(?P<visit>{_VISIT})[ _.:-]+(?P<stem>.+)", re.IGNORECASE | re.ASCII)
+_VISIT_DATE = re.compile(r"(?P<stem>visit|session)[ _]?(?P<visit>\d{1,3})[ _]?date", re.IGNORECASE | re.ASCII)
 _OF_A_VISIT = ("visit_date", "mmse", "moca", "diagnosis", "age", *FILE_FIELDS)
 _OF_THE_FIRST_VISIT = (*_OF_A_VISIT, "mmse_date", "label_date", "turns", "visit_id")
 
@@ -30,14 +30,13 @@ def _split(column: Column, settings: Settings) -> tuple[str, str] | None:
 def _groups(table: Table, settings: Settings) -> dict[str, dict[int, Column]]:
     """By the name that they share, the columns of each visit. Empty if the table is not a wide one."""
     parts = {column: split for column in table.columns if (split := _split(column, settings))}
-    units = {fold(visit).lstrip("0123456789")[:1] for _, visit in parts.values()}
+    numbers = visit_numbers({visit for _, visit in parts.values()})
     names: dict[str, str] = {}
     groups: dict[str, dict[int, Column]] = defaultdict(dict)
     for column, (stem, visit) in parts.items():
-        in_months = 12 if {"m", "y"} <= units and fold(visit).lstrip("0123456789").startswith("y") else 1
         field = meaning(stem, settings)
         name = names.setdefault("visit_date" if field == "visit_date" else fold(stem), stem)
-        groups[name].setdefault(parse_visit_number(visit) * in_months, column)
+        groups[name].setdefault(numbers[visit], column)
     plain = {meaning(column.name, settings) for column in table.columns if column not in parts}
     fields = {
         field: group
@@ -52,12 +51,13 @@ def _groups(table: Table, settings: Settings) -> dict[str, dict[int, Column]]:
     if not is_wide:
         return {}
     visits = {number for group in fields.values() for number in group}
+    whole_names = {fold(column.name) for column in table.columns}
     return {
         name: group
         for name, group in groups.items()
         if any(group is own for own in fields.values())
         or (group.keys() <= visits and (len(group) > 1 or meaning(name, settings) in _OF_THE_FIRST_VISIT))
-        or (group.keys() <= visits and table.find(name) is not None)
+        or (group.keys() <= visits and fold(name) in whole_names)
     }
 
 

@@ -28,8 +28,7 @@ _STOPS = (".", "?", "!")
 class _Piece(NamedTuple):
     word: str  # empty for what is not a word
     filler: str
-    before: str
-    after: str
+    after: str  # the punctuation that follows it
 
 
 def tokens_of(text: str) -> list[str]:
@@ -46,14 +45,14 @@ def tokens_of(text: str) -> list[str]:
 def _piece(token: str, fillers: frozenset[str]) -> _Piece:
     core = _CORE.search(token)
     if not core:
-        return _Piece("", "", "", token)
+        return _Piece("", "", token)
     word, before, after = core[0], token[: core.start()], token[core.end() :]
     lower = word.lower()
     if (lower in fillers and word != "ER") or before == "&-":
-        return _Piece("", lower, "", after)
+        return _Piece("", lower, after)
     if lower in _PLACEHOLDERS or before[:1] == "&" or after in ("-", "-,"):  # coo- is a fragment
-        return _Piece("", "", "", after.lstrip("-"))
-    return _Piece(word, "", before, after)
+        return _Piece("", "", after.lstrip("-"))
+    return _Piece(word, "", after)
 
 
 def utterance_of(
@@ -70,7 +69,7 @@ def utterance_of(
     spoken: list[Word] = []
     codes: Counter[str] = Counter()
     for token in tokens:
-        word, filler, _, after = _piece(token.text, fillers)
+        word, filler, after = _piece(token.text, fillers)
         if filler == "mm" and clean and clean[-1].isdigit():
             word, filler = filler, ""
         if word:

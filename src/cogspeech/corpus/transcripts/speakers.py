@@ -93,10 +93,9 @@ def choose_participant(source: Source, speakers: Sequence[Speaker], *, chat: boo
     stated = [speaker for speaker in speakers if speaker.role is Role.PARTICIPANT]
     if len(stated) > 1 and chat:
         stated = [speaker for speaker in stated if speaker.label == "PAR"] or stated
-    numbers = {
-        re.sub(r"\D", "", speaker.label) for speaker in stated
-    }  # P and Patient are one person; P1 and P2 are not
-    clear = listed or ({speaker.label for speaker in stated} if len(stated if chat else numbers) == 1 else set())
+    # Outside CHAT, P and Patient are one person; P1 and P2 are not.
+    people = stated if chat else {re.sub(r"\D", "", speaker.label) for speaker in stated}
+    clear = listed or ({speaker.label for speaker in stated} if len(people) == 1 else set())
     if source.speaker and any(speaker.label for speaker in speakers):
         message = f"The speaker column names a label that this file lacks; it has {_describe(speakers)}."
         if not clear:
