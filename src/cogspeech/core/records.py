@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import date
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 DEFAULT_TASK = "cookie_theft"
@@ -65,8 +66,9 @@ class Transcript:
         return tuple(utterance for utterance in self.utterances if utterance.is_participant)
 
     def to_json(self) -> str:
-        utterances = [[getattr(utterance, name) for name in Utterance.__slots__] for utterance in self.utterances]
-        return json.dumps([utterances, self.language, self.coded, self.origin], sort_keys=True, ensure_ascii=False)
+        """The stored form. Features are cached by its hash, so not even its spacing may change."""
+        parts = [list(map(attrgetter(*Utterance.__slots__), self.utterances)), self.language, self.coded, self.origin]
+        return json.dumps(parts, sort_keys=True, ensure_ascii=False, check_circular=False)
 
     @classmethod
     def from_json(cls, text: str) -> Self:

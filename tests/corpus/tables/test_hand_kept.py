@@ -141,3 +141,7 @@ def test_sheets_that_name_one_visit_differently_still_conflict(tmp_path, key):
     reading = read(workbook(tmp_path / "a.xlsx", Visits=visits, Scores=[["id", key[0], "mmse"], ["a", key[1], 20]]))
     assert not reading.entries and faults(reading) == [(2, "conflict")] * 2
     assert "25 on line 2 of 'Visits' but 20 on line 2 of 'Scores'" in reading.problems[0].message
+
+
+def test_digits_of_another_script_in_a_name_mark_no_visit(tmp_path):
+    assert pick(read_csv(tmp_path, "id,visit,item_١\nA,2,7\n"), "visit_number", "item_١") == [(2, "7")]

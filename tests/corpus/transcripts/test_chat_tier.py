@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cogspeech.corpus.codes import CODES
 from cogspeech.corpus.transcripts.chat_tier import read_main_tier
@@ -95,3 +97,12 @@ def test_verbatim_keeps_fillers_pauses_and_retraced_words():
 )
 def test_fault(tier):
     assert read_main_tier(tier).fault
+
+
+PIECES = "the Boy it's um UH umbrella xxx <a b> [/] [//] [:~c] [x~2] &-er (.) , +< 0is co:ld b@l . ?"
+
+
+@settings(derandomize=True)
+@given(st.lists(st.sampled_from([piece.replace("~", " ") for piece in PIECES.split()]), max_size=12))
+def test_tabs_part_words_as_spaces_do(pieces):
+    assert read_main_tier(" ".join(pieces)) == read_main_tier("\t".join(pieces))

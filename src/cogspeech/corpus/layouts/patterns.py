@@ -40,7 +40,8 @@ _FIX = "Rename it, or set `file_pattern` under [tables] in cogspeech.toml."
 
 def read_named_files(folder: Path, files: list[Path], settings: Settings) -> Reading:
     """Read files by the pattern in the settings, else by a usual one, else as one participant each."""
-    names = {path: (path.parent.relative_to(folder.parent) / stem_of(path)).as_posix() for path in files}
+    above = len(folder.parent.parts)
+    names = {path: "/".join((*path.parts[above:-1], stem_of(path))) for path in files}
     reading = Reading("folder of named files")
     if pattern := settings.tables.file_pattern:
         shapes = [_compile(pattern, folder, settings)]

@@ -29,7 +29,7 @@ FORMATS = (
     Format((".srt", ".vtt"), subtitles.read_subtitles, subtitles.SIGNATURE),
     Format((".json",), whisper.read_whisper, re.compile(r'\s*\{\s*"\w+"\s*:')),
 )
-SUFFIXES = tuple(suffix for form in FORMATS for suffix in form.suffixes)
+SUFFIXES = {suffix: form for form in FORMATS for suffix in form.suffixes}
 
 
 def read_transcript(
@@ -60,6 +60,6 @@ def read_transcript(
         message = f"This is not a kind of transcript that can be read. Save it as one of: {', '.join(SUFFIXES)}."
         raise source.error("unknown_format", message)
     text = source.text()
-    by_content = [form for form in FORMATS if form.signature and form.signature.match(text)]
-    form = (by_content or [form for form in FORMATS if suffix in form.suffixes])[0]
+    by_content = (form for form in FORMATS if form.signature and form.signature.match(text))
+    form = next(by_content, SUFFIXES[suffix])
     return replace(form.read(source, text), doubts=tuple(source.doubts), notes=tuple(source.notes))

@@ -48,7 +48,7 @@ class Gems:
     @property
     def inside(self) -> bool:
         """Whether the lines now being read lie in the wanted task's gem."""
-        return self.wanted is not None and (self.lazy == self.wanted or self.open[self.wanted] > 0)
+        return self.wanted is not None and (self.lazy == self.wanted or self.open.get(self.wanted, 0) > 0)
 
     @property
     def tasks(self) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from cogspeech.core.records import Word
@@ -29,6 +29,8 @@ _AMPERSANDS = {"+": "fragment", "~": "nonword", "=": "event", "*": "interposed"}
 _WORD_ERRORS = {"s": "semantic", "p": "phonological", "n": "neologistic", "m": "morphological"}
 _UTTERANCE_ERRORS = frozenset({"gram", "jar", "es", "cir", "per", "*"})
 _ONCE = ("overlap", "utterance_error", "excluded")
+_STOPS = {"?": "?", "？": "?", "!": "!", "！": "!"}
+_word = lru_cache(maxsize=2**16)(Word)
 
 
 class Token(NamedTuple):
@@ -49,6 +51,13 @@ class MainTier(NamedTuple):
     start_s: float | None
     end_s: float | None
     fault: str | None  # why the words cannot be trusted
+
+
+@cache
+def _tokens_and_runs(fillers: frozenset[str]) -> re.Pattern[str]:
+    """Like `_TOKEN`, but ordinary lower-case words in a row, most of any tier, are one match that ends in a space."""
+    special = "|".join(sorted({*fillers, *_PLACEHOLDERS}))
+    return re.compile(rf"(?:(?!(?:{special}) )[a-z][a-z']*+ )++|{_TOKEN.pattern}")
 
 
 @lru_cache(maxsize=2**16)
@@ -137,10 +146,17 @@ class _Parser:
     def read(self, tier: str) -> MainTier:
         spoken, clean, verbatim, fillers = self.spoken, self.clean, self.verbatim, self.fillers
         groups: list[tuple[int, int, int]] = []
-        starts, ends, terminator = [], [], ""
-        for raw in _TOKEN.findall(tier):
+        start_s = end_s = None
+        terminator = ""
+        for raw in _tokens_and_runs(fillers).findall(tier):
             first = raw[0]
-            if first not in "[]<>\x15":
+            if raw[-1] == " ":
+                words = raw.split()
+                spoken += map(_word, words)
+                clean += words
+                verbatim += words
+                self.scope, self.retraced = (len(spoken) - 1, len(clean) - 1, len(verbatim) - 1), False
+            elif first not in "[]<>\x15":
                 word, mark, codes, scoped, ending = read_token(raw, fillers)
                 if scoped:
                     self.scope, self.retraced = (len(spoken), len(clean), len(verbatim)), False
@@ -164,11 +180,12 @@ class _Parser:
             elif first == "[":
                 self.bracket(raw[1:-1].strip())
             elif bullet := _BULLET.search(raw):
-                starts.append(int(bullet[1]) / 1000)
-                ends.append(int(bullet[2]) / 1000)
+                start, end = int(bullet[1]) / 1000, int(bullet[2]) / 1000
+                start_s = start if start_s is None else min(start_s, start)
+                end_s = end if end_s is None else max(end_s, end)
         if groups:
             self.fault = "A < has no partner."
-        return self.finish(terminator, min(starts, default=None), max(ends, default=None))
+        return self.finish(terminator, start_s, end_s)
 
     def bracket(self, code: str) -> None:
         sign, rest = code[:1], code[1:].strip()
@@ -210,7 +227,7 @@ class _Parser:
             self.count("repetition", times)
 
     def finish(self, terminator: str, start_s: float | None, end_s: float | None) -> MainTier:
-        stop = {"?": "?", "？": "?", "!": "!", "！": "!"}.get(terminator[-1:], ".")
+        stop = _STOPS.get(terminator[-1:], ".")
         if stop == "?":
             self.count("question")
         if unfinished := _UNFINISHED.get("+.." if terminator == "..." else terminator[:-1]):

@@ -1,6 +1,7 @@
 """A transcript's language, as its file names it or as its commonest words suggest."""
 
 import re
+from functools import lru_cache
 
 from cogspeech.core.records import ENGLISH
 from cogspeech.corpus.values import parse_language
@@ -22,6 +23,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _NOT_LATIN = re.compile(r"[^\x00-\u036f\u1e00-\u1eff]")
 
 
+@lru_cache(maxsize=256)
 def named_language(name: str) -> str:
     """The ISO 639-3 code for a language that a file names."""
     try:

@@ -1,11 +1,12 @@
 """One file being read, with what the caller asked of it and what there is to say about it."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from cogspeech.core.errors import InputError
-from cogspeech.core.files import opened, read_text
+from cogspeech.core.files import read_text
 from cogspeech.core.records import Problem
 from cogspeech.core.settings import Settings
 
@@ -36,9 +37,8 @@ class Source:
 
     def text(self) -> str:
         """The file's text; an empty, huge or binary file is refused."""
-        with opened(self.path) as file:
-            if file.seek(0, 2) > MAX_MEGABYTES * 2**20:
-                raise self.error("too_large", f"The file is over the limit of {MAX_MEGABYTES} MB. Split it by task.")
+        if os.path.isfile(self.path) and os.path.getsize(self.path) > MAX_MEGABYTES * 2**20:
+            raise self.error("too_large", f"The file is over the limit of {MAX_MEGABYTES} MB. Split it by task.")
         text = _COLOUR.sub("", read_text(self.path))
         if "\0" in text or text.startswith(("{\\rtf", "%PDF")):
             raise self.error("not_text", "The file is not plain text, or is damaged. Save it again as UTF-8 text.")

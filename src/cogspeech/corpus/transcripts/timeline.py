@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 from math import inf
+from operator import attrgetter
 from typing import NamedTuple
 
 from cogspeech.core.records import Turn
@@ -72,8 +73,10 @@ def _join(stretches: list[_Stretch], longest_gap_s: float) -> tuple[Turn, ...]:
     turns: list[Turn] = []
     latest: dict[bool, int] = {}  # each side's last turn
     reach: dict[bool | None, float] = {True: -inf, False: -inf, None: -inf}
-    for start, end, side in sorted(stretches, key=lambda stretch: stretch[:2]):
-        if side is not None and end > start:
+    for start, end, side in sorted(stretches, key=attrgetter("start_s", "end_s")):
+        if end <= start:
+            continue
+        if side is not None:
             gap = start - reach[side]
             undisturbed = max(reach[not side], reach[None]) <= reach[side]
             if side in latest and (gap <= 0 or (undisturbed and gap <= longest_gap_s)):
@@ -81,6 +84,5 @@ def _join(stretches: list[_Stretch], longest_gap_s: float) -> tuple[Turn, ...]:
             else:
                 latest[side] = len(turns)
                 turns.append(Turn(start, end, side))
-        if end > start:
-            reach[side] = max(reach[side], end)
+        reach[side] = max(reach[side], end)
     return tuple(turns)
