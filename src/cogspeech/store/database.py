@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from weakref import WeakValueDictionary
 
 import duckdb
 
@@ -24,6 +25,7 @@ FORMAT_VERSION = len(MIGRATIONS)
 
 Values = Sequence[object] | Mapping[str, object]
 _served: ContextVar[Database | None] = ContextVar("served", default=None)
+_in_use: WeakValueDictionary[tuple[Path, int, int], Database] = WeakValueDictionary()
 
 
 class Table(NamedTuple):
@@ -97,6 +99,13 @@ class Database:
             )
         return version
 
+    def cursor(self) -> Database:
+        """Another connection to this state, with temporary tables of its own. A thread needs one to itself."""
+        other = Database.__new__(Database)
+        other.path, other._connection = self.path, self._connection.cursor()
+        other.execute("SET enable_progress_bar = false; USE cohort")
+        return other
+
     def close(self) -> None:
         self._connection.close()
 
@@ -156,14 +165,16 @@ class Database:
             _served.reset(token)
 
 
-@contextmanager
-def reading(path: Path) -> Iterator[Database]:
-    """The state that is being served from `path`, else the published one."""
+def shared_state(path: Path) -> Database:
+    """The state that is being served from `path`, else the published one, which stays open while anyone holds it.
+
+    Read it through a `cursor`.
+    """
     if (served := _served.get()) and served.path == path:
-        yield served
-    else:
-        with Database(path) as database:
-            yield database
+        return served
+    status = path.stat()
+    key = path, status.st_ino, status.st_mtime_ns
+    return _in_use.get(key) or _in_use.setdefault(key, Database(path))
 
 
 @contextmanager

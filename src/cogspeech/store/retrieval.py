@@ -1,7 +1,8 @@
 """The point-in-time join."""
 
+import os
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from cogspeech.store.database import Database, quoted, script
 from cogspeech.store.served import ServedView
 
 BATCH_VALUES = 1_000_000
+THREADS = min(os.cpu_count() or 1, 4)  # each holds 2,048 rows of values, several times over
 
 
 def as_known(
@@ -51,19 +53,24 @@ def _unpacked(database: Database, matches: str, view: ServedView, names: Sequenc
     places = {name: place for place, name in enumerate(view.columns)}
     picked = slice(None) if list(names) == list(places) else [places[name] for name in names]
     matrix = np.empty((rows, len(names)), np.float32 if view.columns[names[0]] == "FLOAT" else np.float64)
-    unmatched = np.ones(rows, bool)
+    batch_rows = BATCH_VALUES // len(places) + 1
 
-    def scatter(batch: pa.RecordBatch) -> None:
-        values, found = batch["result"].flatten().to_numpy(zero_copy_only=False), batch["row_number"].to_numpy()
-        matrix[found], unmatched[found] = values.reshape(-1, len(places))[:, picked], False
+    def fill(part: pa.Table) -> None:
+        first, last = part["place"][0], part["place"][-1]
+        query = f"""SELECT row_number, result FROM {view.values_table} stored JOIN part ON stored.rowid = place
+            WHERE stored.rowid BETWEEN {first} AND {last}"""
+        with database.cursor() as own, own.holding("part", part):
+            for batch in own.batches(query, batch_rows):
+                values = batch["result"].flatten().to_numpy(zero_copy_only=False).reshape(-1, len(places))
+                matrix[batch["row_number"].to_numpy()] = values[:, picked]
 
-    database.execute(f"CREATE OR REPLACE TEMP TABLE matches AS {matches}")
-    query = f"SELECT row_number, result FROM {view.values_table} JOIN matches USING (input_hash)"
-    with ThreadPoolExecutor(1) as thread:  # one batch is copied while DuckDB reads the next
-        copying: Future[None] = thread.submit(lambda: None)
-        for batch in database.batches(query, rows=BATCH_VALUES // len(places) + 1):
-            copying.result()
-            copying = thread.submit(scatter, batch)
-        copying.result()
-    matrix[unmatched] = np.nan
+    found = database.batches(
+        f"""SELECT row_number, stored.rowid AS place FROM ({matches}) JOIN {view.values_table} stored USING (input_hash)
+        ORDER BY place"""
+    ).read_all()
+    # DuckDB reads up to 122,880 rows of a table in one thread, however wide they are, so the rows are shared out here.
+    size = max(-(-len(found) // THREADS), batch_rows)
+    with ThreadPoolExecutor(THREADS) as threads:
+        list(threads.map(fill, [found.slice(start, size) for start in range(0, len(found), size)]))
+    matrix[np.isin(np.arange(rows), found["row_number"], invert=True)] = np.nan
     return pd.DataFrame(matrix, columns=list(names), copy=False)
