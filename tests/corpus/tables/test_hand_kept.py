@@ -145,3 +145,8 @@ def test_sheets_that_name_one_visit_differently_still_conflict(tmp_path, key):
 
 def test_digits_of_another_script_in_a_name_mark_no_visit(tmp_path):
     assert pick(read_csv(tmp_path, "id,visit,item_١\nA,2,7\n"), "visit_number", "item_١") == [(2, "7")]
+
+
+def test_a_bad_visit_name_does_not_turn_years_into_months(tmp_path):
+    reading = read_csv(tmp_path, "id,visit,mmse\nA,Year 1,29\nA,missed,\nA,Year 3,27\n")
+    assert pick(reading, "visit_number") == [1, 3]
