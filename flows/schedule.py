@@ -9,6 +9,7 @@ from cogspeech.core.files import digest
 from cogspeech.core.settings.file import load_settings
 from cogspeech.core.workspace import Workspace
 from cogspeech.flows.server import prefect_api
+from cogspeech.store.location import check_location
 
 log = logging.getLogger(__name__)
 FLOWS = ("nightly", "training")
@@ -21,6 +22,7 @@ def serve(workspace: Workspace, cron: str, flow_name: str, timezone: str | None,
     if flow_name not in FLOWS:
         raise unknown_name("flow", flow_name, FLOWS)
     timezone = timezone or get_localzone_name() or "UTC"
+    check_location(workspace)
     load_settings(workspace.settings_file)
     own_server = not os.environ.get("PREFECT_API_URL")
     with prefect_api(workspace, lasting=True, port=port) as address:

@@ -9,6 +9,8 @@ import threading
 
 def main() -> None:
     descriptor, lasting = int(sys.argv[1]), bool(sys.argv[2])
+    os.chdir(os.environ["PREFECT_HOME"])  # Prefect's own URL for its database holds this path unescaped
+    os.environ["PREFECT_SERVER_DATABASE_CONNECTION_URL"] = "sqlite+aiosqlite:///prefect.db"
     gc.disable()  # the imports make a great many objects and no garbage
     import uvicorn
     from prefect.server.api.server import create_app

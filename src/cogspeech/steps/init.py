@@ -9,12 +9,14 @@ from cogspeech.feature_repo.scaffold import write_feature_repo
 from cogspeech.features.selection import standing_versions
 from cogspeech.steps.session import open_session
 from cogspeech.store.features import register
+from cogspeech.store.location import check_location
 
 log = logging.getLogger(__name__)
 
 
 def init(workspace: Workspace) -> None:
     """Make what a workspace lacks, and change nothing that it has."""
+    check_location(workspace)
     try:
         workspace.root.mkdir(parents=True, exist_ok=True)
         if not workspace.settings_file.exists() and not workspace.database.exists():
