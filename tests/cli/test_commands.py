@@ -34,6 +34,10 @@ def test_exit_status_is_3_only_for_new_input_that_is_set_aside(study):
     ("arguments", "status"),
     [
         (["sql", "SELEC 1"], 1),
+        (["sql", ""], 2),
+        (["sql", "-- nothing yet\n/* at\nall */ ;"], 2),
+        (["sql", "SELECT 'caf\udce9'"], 2),
+        (["export", "--model", "ad-default-1", "--deidentify"], 2),
         (["score"], 1),
         (["ingest", "no-such-file.csv"], 1),
         (["promote", "nothing"], 2),
@@ -53,6 +57,20 @@ def test_outside_a_workspace_the_way_in_is_named(tmp_path):
     assert (result.returncode, result.stdout) == (1, "")
     assert "cogspeech init" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_the_workspace_may_also_follow_the_command(study, capsys):
+    assert run(["sql", "/* how many */ SELECT count(*) AS n FROM visits", "-w", str(study.root)]) == 0
+    assert capsys.readouterr().out == "n\n-\n0\n"
+
+
+def test_the_demo_leaves_a_real_study_alone_though_it_has_a_synthetic_folder(study):
+    write_cohort(study.root / "synthetic", people=1, visits=1, audio=False)
+    settings = study.cohort.workspace.settings_file.read_text()
+    with pytest.raises(cogspeech.CogspeechError, match="not empty"):
+        study.cohort.demo()
+    assert study.cohort.workspace.settings_file.read_text() == settings
+    assert study.value("SELECT count(*) FROM visits") == 0
 
 
 def test_sql_formats(cli):

@@ -12,6 +12,7 @@ from typing import Any
 
 from cogspeech.cli.printing import print_frame, print_rows
 from cogspeech.cohort import Cohort
+from cogspeech.core.errors import UsageError
 from cogspeech.core.process import WORKER_ENVIRONMENT
 from cogspeech.core.records import Problem
 from cogspeech.core.workspace import Workspace
@@ -131,10 +132,12 @@ def schedule(options: Namespace) -> None:
 
 
 def sql(options: Namespace) -> None:
-    from cogspeech.steps.query import query
+    from cogspeech.steps.query import querying
 
-    text = sys.stdin.read() if options.query == "-" else options.query
-    print_rows(*query(Workspace(options.workspace).require(), text), options.format)
+    text = sys.stdin.buffer.read().decode(errors="surrogateescape") if options.query == "-" else options.query
+    with querying(Workspace(options.workspace).require(), text) as database:
+        table = database.table(text)
+    print_rows(*table, options.format)
 
 
 def status(options: Namespace) -> None:
@@ -149,6 +152,8 @@ def report(options: Namespace) -> None:
 
 def export(options: Namespace) -> None:
     cohort = Cohort(options.workspace)
+    if options.model and (options.deidentify or options.family):
+        raise UsageError("--deidentify and --family apply to tables, not to --model. Leave them out.")
     if options.model:
         print_frame(cohort.export_model(options.model, options.output))
     else:
@@ -166,7 +171,10 @@ def withdraw(options: Namespace) -> None:
 
 
 def resources(options: Namespace) -> None:
+    from cogspeech.core.resources import resource_folder
+
     print_frame(Cohort(options.workspace).resources())
+    log.info("For a machine with no network, copy %s and point COGSPEECH_RESOURCES at the copy.", resource_folder())
 
 
 def extract(options: Namespace) -> list[Problem]:

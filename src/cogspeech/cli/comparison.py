@@ -6,8 +6,8 @@ import pandas as pd
 
 from cogspeech.cli.printing import print_rows
 from cogspeech.cohort import Cohort
+from cogspeech.models.metrics import LOWER_IS_BETTER, METRICS
 
-HEADLINE = {"ad": "auc", "mmse": "mae", "stage": "f1"}
 TESTED = {
     "folds": "cross-validated by participant",
     "test_set": "in the test set",
@@ -19,10 +19,11 @@ TESTED = {
 def print_comparison(cohort: Cohort, scores: pd.DataFrame) -> None:
     """A row for each recipe, best first: its headline metric with an interval, its gap to the best, and the rest."""
     first = scores.iloc[0]
-    metric = HEADLINE[first["target"]]
+    metric = METRICS[first["target"]][0]
     heading = f"{metric} [95% interval]"
     values = scores.pivot(index="recipe", columns="metric", values="value")
     others = [name for name in scores["metric"].unique() if name != metric]
+    ranked = scores[scores["metric"] == metric].sort_values("value", ascending=metric in LOWER_IS_BETTER)
     rows = [
         [
             f"{row.recipe}{' (control)' if row.is_control else ''}",
@@ -32,7 +33,7 @@ def print_comparison(cohort: Cohort, scores: pd.DataFrame) -> None:
             else "",
             *(f"{value:.3f}" if pd.notna(value) else "" for value in values.loc[row.recipe, others]),
         ]
-        for row in scores[scores["metric"] == metric].sort_values("value", ascending=metric == "mae").itertuples()
+        for row in ranked.itertuples()
     ]
     protocol = cohort.sql("SELECT protocol FROM evaluations WHERE run_id = ?", [first["run_id"]])["protocol"][0]
     print("\n{run_id}: {target}, {n_visits} visits of {n_participants} participants, ".format(**first), end="")

@@ -1,6 +1,6 @@
 """The commands and their options."""
 
-from argparse import Action, ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
 
 EPILOG = """\
 exit status: 0 done; 3 done, but new input was set aside; 1 failed, and nothing changed; 2 wrong call.
@@ -51,7 +51,9 @@ def build_parser() -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, text: str) -> ArgumentParser:
-        return commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
+        own = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
+        own.add_argument("-w", "--workspace", default=SUPPRESS, help=SUPPRESS)  # as people also type it
+        return own
 
     demo = command("demo", "make a synthetic cohort and run everything on it")
     demo.add_argument("folder", nargs="?", metavar="DIR", help="a new folder (default: demo)")
@@ -85,7 +87,7 @@ def build_parser() -> ArgumentParser:
 
     attention = command("attention", "test a network's attention against the keywords of the picture")
     attention.add_argument("model", metavar="MODEL")
-    attention.add_argument("--task", default="cookie_theft", metavar="NAME")
+    attention.add_argument("--task", default="cookie_theft", metavar="NAME", help="default: cookie_theft")
 
     command("promote", "make a model the one that scores its target").add_argument("model", metavar="MODEL")
     command("score", "score the visits that are new or changed")
@@ -93,18 +95,18 @@ def build_parser() -> ArgumentParser:
 
     schedule = command("schedule", "run a flow on a schedule, until interrupted")
     schedule.add_argument("--cron", required=True, help='when, such as "0 2 * * *"')
-    schedule.add_argument("--flow", choices=("nightly", "training"), default="nightly")
+    schedule.add_argument("--flow", choices=("nightly", "training"), default="nightly", help="default: nightly")
     schedule.add_argument("--timezone", metavar="ZONE", help="such as Europe/Rome (default: this machine's)")
     schedule.add_argument("--port", type=int, help="of the Prefect server on loopback (default: 4200, or any free one)")
 
     sql = command("sql", "query the store, read-only")
     sql.add_argument("query", metavar="QUERY", help="SQL, or - to read it from standard input")
-    sql.add_argument("--format", choices=("table", "csv", "json"), default="table")
+    sql.add_argument("--format", choices=("table", "csv", "json"), default="table", help="default: table")
 
     command("status", "show what the store holds and what is waiting")
 
     report = command("report", "write the reports of the last night and the promoted models, or of one participant")
-    report.add_argument("--participant", metavar="ID")
+    report.add_argument("--participant", metavar="ID", help="write this participant's page alone")
 
     export = command("export", "write tables for analysis, or a model for another workspace")
     export.add_argument("-o", "--output", metavar="PATH", help="a folder, or a model's file (default: in exports/)")

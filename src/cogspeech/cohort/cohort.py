@@ -196,9 +196,9 @@ class Cohort:
 
     def sql(self, query: str, parameters: list[object] | dict[str, object] | None = None) -> pd.DataFrame:
         """Run a query on the published store, read-only."""
-        from cogspeech.store.database import Database, users_query
+        from cogspeech.steps.query import querying
 
-        with Database(self.workspace.require().database) as database, users_query():
+        with querying(self.workspace.require(), query) as database:
             return database.frame(query, parameters or ())
 
     def status(self) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import logging
 from typing import TYPE_CHECKING
 
 from cogspeech.core.errors import CogspeechError
-from cogspeech.core.settings.file import settings_template
+from cogspeech.core.settings.file import load_settings, settings_template
 from cogspeech.corpus.synthetic import add_visits, write_cohort
 from cogspeech.flows.server import prefect_api
 
@@ -24,11 +24,14 @@ def demo(cohort: Cohort) -> pd.DataFrame:
     """Run the demo in the cohort's folder. In the folder of an earlier demo, it runs one more night."""
     workspace = cohort.workspace
     folder = workspace.root / "synthetic"
-    if workspace.root.exists() and not folder.is_dir() and (workspace.root.is_file() or any(workspace.root.iterdir())):
+    if folder.is_dir() and workspace.settings_file.is_file() and load_settings(workspace.settings_file).study.synthetic:
+        cohort.init()
+    elif workspace.root.exists() and (workspace.root.is_file() or any(workspace.root.iterdir())):
         raise CogspeechError(f"{workspace.root} is not empty. Name a new folder for the demo.")
-    cohort.init()
-    folder.mkdir(exist_ok=True)
-    workspace.settings_file.write_text(settings_template().replace("# synthetic = false", "synthetic = true"))
+    else:
+        cohort.init()
+        workspace.settings_file.write_text(settings_template().replace("# synthetic = false", "synthetic = true"))
+        folder.mkdir()
     with prefect_api(workspace):
         if cohort.sql("FROM models").empty:
             log.info("1/4 Making a synthetic cohort: %d people with three yearly visits", PEOPLE)

@@ -1,6 +1,7 @@
 """Writing the cohort's table for analysis elsewhere."""
 
 import logging
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -69,7 +70,7 @@ def _folder(session: Session, folder: str | Path | None, deidentify: bool) -> Pa
     workspace = session.workspace
     if folder is None:
         return workspace.exports / "deidentified" if deidentify else workspace.exports
-    place = Path(folder).expanduser().resolve()
+    place = Path(os.path.expanduser(folder)).resolve()
     if place.suffix.lower() in (".csv", ".parquet", ".xlsx") and not place.is_dir():
         raise UsageError(f"{folder} is the name of a file, but an export is several. Name a folder.")
     for source in sources(session.store):

@@ -1,13 +1,26 @@
 """Reading a workspace: SQL, and its status."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from cogspeech.core.errors import UsageError
 from cogspeech.core.workspace import Workspace
 from cogspeech.steps.nights import read_nights
 from cogspeech.store.database import Database, Table, script, users_query
 
+NO_STATEMENT = re.compile(r"(?:[\s;\ufeff]|--.*|/\*(?s:.)*?\*/)*+")
 
-def query(workspace: Workspace, sql: str) -> Table:
+
+@contextmanager
+def querying(workspace: Workspace, sql: str) -> Iterator[Database]:
+    """The published store, for a user's query. A mistake in it is reported as a message."""
+    if NO_STATEMENT.fullmatch(sql):
+        raise UsageError('The query is empty. Give one such as "SELECT * FROM predictions".')
+    if sql.encode(errors="replace").decode() != sql:
+        raise UsageError("The query is not UTF-8 text. Save it as UTF-8.")
     with Database(workspace.database) as database, users_query():
-        return database.table(sql)
+        yield database
 
 
 def status(workspace: Workspace) -> Table:
