@@ -143,3 +143,11 @@ def test_the_printed_table_names_its_protocol_and_each_site(capsys):
     printed = capsys.readouterr().out
     assert "compare-1: ad, 160 visits of 80 participants, with each site left out in turn" in printed
     assert re.search(r"^topk +north +[01]\.\d{3} +54$", printed, re.MULTILINE)
+
+
+def test_a_recipe_is_skipped_past_its_limit_of_labelled_visits():
+    dataset = COHORT.assign(mmse=COHORT["mmse"].where(COHORT.index < 100))
+    found = compare([replace(TOPK, max_visits=100), replace(DEFAULT, max_visits=99)], "mmse", dataset, QUICK)
+    assert {"topk", "default"} & set(found.overall["recipe"]) == {"topk"}
+    [note] = [note for note in found.notes if note.startswith("default was skipped")]
+    assert "at most 99, and the cohort has 100" in note

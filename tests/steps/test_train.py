@@ -176,6 +176,14 @@ def test_compare_stores_recipes_and_controls(trained):
     assert trained.value("SELECT count(*) FROM evaluation_details WHERE run_id = 'compare-1' AND kind = 'subgroup'") > 0
 
 
+def test_compare_takes_the_mmse_where_the_diagnoses_cannot_teach_ad(trained):
+    trained.configure("training", folds=3, repeats=1)
+    assert set(trained.cohort.compare(recipes=["topk"])["target"]) == {"ad"}
+    trained.edit_manifest(lambda rows: [row | {"diagnosis": "mci"} for row in rows])
+    trained.cohort.ingest()
+    assert set(trained.cohort.compare(recipes=["topk"])["target"]) == {"mmse"}
+
+
 def test_a_network_reads_its_words_through_feast_and_stores_its_attention(trained):
     pytest.importorskip("torch")
     trained.configure("training", folds=3)

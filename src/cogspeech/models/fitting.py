@@ -45,12 +45,14 @@ class Candidate:
         return cls(recipe, target, settings.training.seed, inputs, inputs.prepare(dataset), truth)
 
     def usable_rows(self) -> np.ndarray:
-        """The labelled visits on which it would not abstain. Refuses if they are too few to learn from."""
+        """The labelled visits on which it would not abstain. Refuses if they are too few or too many."""
         labelled = ~np.isnan(self.truth)
         rows = np.flatnonzero(labelled & self.prepared.usable)
         people = self.prepared.X["participant_id"].to_numpy()
         if lack := shortfall(people[rows], self.truth[rows], self.target):
             raise CogspeechError(" ".join([lack, *self.left_out()]))
+        if excess := self.recipe.excess(len(rows)):
+            raise CogspeechError(excess)
         # Demographics alone must not pass for a model of speech.
         wanted = set(self.recipe.views) - {"demographic"}
         columns = [column for column in self.inputs.columns if not wanted or parse(column).family != "demographic"]

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 Target = Literal["ad", "mmse", "stage"]
 TARGETS: tuple[Target, ...] = ("ad", "mmse", "stage")
 KEYS = ("participant_id", "visit_id", "visit_date", "visit_number")
+MAX_KERNEL_VISITS = 10_000  # a kernel holds a number for each pair of visits: 0.8 GB for so many
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ class Recipe:
         A fit takes seconds, so ``train`` draws no learning curve.
     trusted : tuple of str
         Full names of the types that its stored estimator holds, besides its own class, ours and scikit-learn's.
+    max_visits : int, optional
+        The most labelled visits that it learns from, if its cost grows with their square.
     """
 
     name: str
@@ -88,6 +91,16 @@ class Recipe:
     compared: tuple[Target, ...] = ()
     slow: bool = False
     trusted: tuple[str, ...] = ()
+    max_visits: int | None = None
+
+    def excess(self, visits: int) -> str | None:
+        """Why it refuses to learn from so many visits, if it does."""
+        if self.max_visits is None or visits <= self.max_visits:
+            return None
+        return (
+            f"The time and memory of {self.name} grow with the square of the labelled visits, so it takes at most "
+            f"{self.max_visits:,}, and the cohort has {visits:,}. Use another recipe, or --visits-before."
+        )
 
 
 def builder(location: str, **parameters: Any) -> Callable[[Target, int], BaseEstimator]:

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from cogspeech.core.errors import CogspeechError
 from cogspeech.models.registry import control_names, default_comparison
+from cogspeech.models.targets import AD_CODES
 from cogspeech.steps.request import Request, as_requested, build_dataset, checked_recipe, checked_target
 from cogspeech.steps.session import Session
+from cogspeech.steps.size_limits import too_large
 from cogspeech.store.database import Table
 from cogspeech.store.models import store_evaluation
 
@@ -33,7 +36,15 @@ def compare(
     from cogspeech.models import comparison
 
     target = checked_target(target_name or _likely_target(session, names))
-    recipes = [checked_recipe(name, target) for name in dict.fromkeys(names or default_comparison(target))]
+    recipes, skipped = [], []
+    for name in dict.fromkeys(names or default_comparison(target)):
+        recipe = checked_recipe(name, target)
+        if excess := too_large(session.store, recipe, target, request):
+            skipped.append(f"{name} was skipped. {excess}")
+        else:
+            recipes.append(recipe)
+    if not recipes:
+        raise CogspeechError(" ".join(skipped))
     controls = [checked_recipe(name, target) for name in control_names(target)]
     dataset = build_dataset(session, [*recipes, *controls], request)
     evaluation = comparison.compare(
@@ -47,6 +58,7 @@ def compare(
         learning_curve=protocol.learning_curve,
         map_tasks=session.cluster.map,
     )
+    evaluation.notes.extend(skipped)
     run_id = store_evaluation(session.store, evaluation, protocol.name)
     for note in evaluation.notes:
         log.info("%s", note)
@@ -54,5 +66,7 @@ def compare(
 
 
 def _likely_target(session: Session, names: Sequence[str]) -> str:
-    diagnosed = session.store.value("SELECT count(diagnosis) FROM visits")
-    return "ad" if diagnosed and all("ad" in checked_recipe(name, None).targets for name in names) else "mmse"
+    [(diagnoses, scores)] = session.store.rows("SELECT list(DISTINCT diagnosis), count(mmse) FROM visits")
+    classes = {AD_CODES[name] for name in diagnoses or () if name in AD_CODES}
+    targets = {"ad", "mmse"}.intersection(*(checked_recipe(name, None).targets for name in names))
+    return "ad" if targets == {"ad"} or ("ad" in targets and (len(classes) == 2 or not scores)) else "mmse"

@@ -18,6 +18,7 @@ from cogspeech.core.files import sync
 from cogspeech.models.recipe import Recipe, Target
 from cogspeech.steps.request import Dataset, Request, as_requested, build_dataset, checked_recipe, checked_target
 from cogspeech.steps.session import Session
+from cogspeech.steps.size_limits import too_large
 from cogspeech.store import models
 from cogspeech.store.database import Table
 from cogspeech.store.models import ModelRecord
@@ -37,6 +38,9 @@ def train(session: Session, target: str | None, recipe_name: str | None, request
     named = checked_target(target) if target else None
     recipe = checked_recipe(recipe_name, named)
     targets = [named] if named else [usual for usual in USUAL_TARGETS if usual in recipe.targets] or [recipe.targets[0]]
+    excesses = [too_large(session.store, recipe, each, request) for each in targets]
+    if all(excesses):
+        raise CogspeechError(excesses[0])
     dataset = build_dataset(session, [recipe], request)
     refusals = []
     for each in targets:

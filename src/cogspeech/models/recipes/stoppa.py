@@ -1,7 +1,7 @@
 """Stoppa et al. (2023): seven learners, on plain features and on graphs."""
 
 from cogspeech.core.records import DEFAULT_TASK
-from cogspeech.models.recipe import TARGETS, Recipe, Target, builder
+from cogspeech.models.recipe import MAX_KERNEL_VISITS, TARGETS, Recipe, Target, builder
 
 VIEWS = ("demographic", "lexical", "disfluency", "syntactic", "psycholinguistic", "spatial", "discourse", "mfcc")
 CLASSES: tuple[Target, ...] = ("ad", "stage")
@@ -21,6 +21,7 @@ def _pair(
             tasks=(DEFAULT_TASK,),
             compared=compared if kind == "graph" else (),
             slow=kind == "graph" or learner not in ("ridge", "bayes"),
+            max_visits=MAX_KERNEL_VISITS if learner == "svm" else None,
         )
         for kind, source in (("flat", "346 features"), ("graph", "the Graph2Vec embedding of 346 features"))
     )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cogspeech.core.records import DEFAULT_TASK
-from cogspeech.models.recipe import Recipe, builder
+from cogspeech.models.recipe import MAX_KERNEL_VISITS, Recipe, builder
 
 WORDS = ("utterances", "psycholinguistic")
 INTERSPEECH = ("is09", "is10", "is11", "is12", "is13")
@@ -20,6 +20,7 @@ def _recipe(name: str, description: str, views: tuple[str, ...], kind: str, **pa
         extra="neural" if "bert" in views else None,
         compared=("mmse",) if name == "fusion" else (),
         slow=kind != "BertRidge",
+        max_visits=MAX_KERNEL_VISITS if "utterances" in views else None,  # the words go to a support vector machine
     )
 
 
