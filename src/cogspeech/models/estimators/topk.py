@@ -11,11 +11,19 @@ from cogspeech.models.folds import inner_splits
 from cogspeech.models.parts.learner import Learner
 from cogspeech.models.parts.linear import Linear
 from cogspeech.models.parts.scaling import Scaler
-from cogspeech.models.parts.selection import pearson_ranking
+from cogspeech.models.parts.selection import correlations
 from cogspeech.models.parts.tuning import squared_loss, tune
 from cogspeech.models.recipe import Target
 
 SIZES = (5, 10, 20, 50, 100)
+PIECE = 64  # columns scaled at once, so that no copy of them all is made
+
+
+def _ranking(values: np.ndarray, truth: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
+    """Column numbers, the most correlated with the target in these rows first."""
+    pieces = (values[rows, start : start + PIECE] for start in range(0, values.shape[1], PIECE))
+    found = np.concatenate([correlations(Scaler().fit_transform(piece), truth[rows]) for piece in pieces])
+    return np.argsort(-np.abs(found), kind="stable")
 
 
 class TopK(Learner):
@@ -44,7 +52,7 @@ class TopK(Learner):
             return Linear(levels, size if levels is None else 1.0)
 
         def predict_each(train: np.ndarray, test: np.ndarray) -> Iterator[np.ndarray]:
-            best = pearson_ranking(Scaler().fit_transform(values[train]), truth[train])[: sizes[-1]]
+            best = _ranking(values, truth, train)[: sizes[-1]]
             chosen = values[:, best]
             scores = Scaler().fit(chosen[train]).transform(chosen)
             for size in sizes:
@@ -52,7 +60,7 @@ class TopK(Learner):
 
         splits = inner_splits(X, truth, self.seed)
         size = tune(sizes, predict_each, splits, truth, partial(squared_loss, levels=levels))
-        best = pearson_ranking(Scaler().fit_transform(values), truth)[:size]
+        best = _ranking(values, truth, slice(None))[:size]
         self.columns_, self.scaler_ = columns[best], Scaler().fit(values[:, best])
         self.linear_ = linear(size).fit(self.scaler_.transform(values[:, best]), truth)
 
