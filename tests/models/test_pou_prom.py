@@ -1,11 +1,10 @@
 """GCCA finds what tasks share, and never tells which tasks a person was given."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from cogspeech.core.errors import CogspeechError, UsageError
-from cogspeech.models.estimators.pou_prom import Multiview
+from cogspeech.models.estimators.pou_prom import Multiview, learn_transfer
 from cogspeech.models.recipes.pou_prom import GCCA, PLAIN, with_transfer
 from cogspeech.models.storage import load_estimators, save_estimators
 from tests.models.paper_cohorts import held_out, people_with
@@ -52,11 +51,13 @@ def test_a_larger_cohort_lends_its_projection_and_none_of_its_rows(tmp_path):
     other, _ = cohort(600, seed=1, picture="cookie_theft")
     X, severity = cohort(240, picture="picnic")
     X, truth = X.drop(columns=X.filter(regex="fluency|f149").columns), 20 + 2 * severity
-    model = Multiview("mmse", dimensions=(5,), sizes=(2,), transfer=other.assign(measures__site="north"))
+    model = Multiview(
+        "mmse", dimensions=(5,), sizes=(2,), transfer=learn_transfer(other.assign(measures__site="north"))
+    )
     score = held_out(model, X, truth, 40)
     assert score > 0.7
     assert score > held_out(Multiview("mmse", dimensions=(0,), sizes=(2,)), X, truth, 40) + 0.4
-    assert not any(isinstance(value, pd.DataFrame) for value in vars(model).values())
+    assert {len(own) for own in model.transfer["projections"].values()} == {len(model.transfer["features"])}
     save_estimators(tmp_path / "model", [model], ())
     assert np.array_equal(load_estimators(tmp_path / "model", ())[0].predict(X), model.predict(X))
     built = with_transfer(GCCA, other).build("mmse", 0).set_params(dimensions=(5,), sizes=(2,))
@@ -71,4 +72,4 @@ def test_a_transfer_that_cannot_work_is_refused():
         with pytest.raises(CogspeechError, match=f"has {count} visits"):
             with_transfer(GCCA, few)
     with pytest.raises(CogspeechError, match="none of this one's features"):
-        Multiview("mmse", transfer=other).fit(people_with({"t__topics": np.eye(40)}), severity)
+        Multiview("mmse", transfer=learn_transfer(other)).fit(people_with({"t__topics": np.eye(40)}), severity)

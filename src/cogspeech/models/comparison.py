@@ -22,8 +22,6 @@ from cogspeech.models.protocols import Protocol, Round, plan
 from cogspeech.models.recipe import Recipe, Target
 from cogspeech.models.registry import control_names, get_recipe
 
-__all__ = ["Evaluation", "compare", "control_names"]
-
 CURVE_PARTS = 20
 CURVE = (1, 3, 5, 10, 15)  # twentieths of the training participants
 MIN_CURVE_PEOPLE = 6

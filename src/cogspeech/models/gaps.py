@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cogspeech.models.columns import EARLIER_LAST, matrix, modality, parse
-from cogspeech.models.parts.selection import correlations, telling_limit
+from cogspeech.models.parts.selection import correlations
 
 DECISIVE = 0.65  # the correlation of a gap with the target
 
@@ -50,7 +50,7 @@ def telling_gaps(X: pd.DataFrame, truth: np.ndarray, *, whole: bool) -> Iterator
     for place, name in enumerate(map(parse, X.columns.tolist() if missing.any() else [])):
         if name.task or (name.family in ("demographic", "measures") and not whole):
             groups.setdefault((name.task, modality(name.family), name.earlier), []).append(place)
-    limit = telling_limit(X["participant_id"].nunique())
+    limit = np.clip(2.5 / X["participant_id"].nunique() ** 0.5, 0.1, 0.5)  # a correlation neither chance nor negligible
     for (task, _, earlier), own in groups.items():
         places, absent = np.array(own), missing[:, own]
         expected = matrix(X, ["earlier__visit_count"])[:, 0] > 0 if earlier else np.ones(len(X), dtype=bool)

@@ -86,9 +86,8 @@ class Multiview(Learner):
     dimensions, sizes : tuple of int, optional
         The values of k and n among which inner folds choose. A k of 0 is the model without GCCA.
     trees : int
-    transfer : DataFrame or dict, optional
-        Another cohort's dataset to learn the projection from, or what `learn_transfer` made of it. Fitting replaces
-        the first by the second, so that no fitted estimator holds that cohort's visits.
+    transfer : dict, optional
+        The projections that `learn_transfer` learned from another cohort.
 
     Attributes
     ----------
@@ -105,7 +104,7 @@ class Multiview(Learner):
         dimensions: tuple[int, ...] | None = None,
         sizes: tuple[int, ...] | None = None,
         trees: int = 100,
-        transfer: pd.DataFrame | Transfer | None = None,
+        transfer: Transfer | None = None,
     ) -> None:
         super().__init__(target, seed)
         self.dimensions = dimensions
@@ -114,8 +113,6 @@ class Multiview(Learner):
         self.transfer = transfer
 
     def _fit(self, X: pd.DataFrame, truth: np.ndarray) -> None:
-        if isinstance(self.transfer, pd.DataFrame):
-            self.transfer = learn_transfer(self.transfer)
         task = main_task(X, predictors(X))
         described = has_any(X, [column for column in predictors(X) if parse(column).task == task])
         if not described.any():

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from hashlib import blake2b
-from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator
 
 from cogspeech.features.demographic import RACE_COLUMNS
 from cogspeech.models.columns import matrix, parse
@@ -57,7 +56,7 @@ def subtree_labels(leaves: Sequence[Path], states: np.ndarray) -> np.ndarray:
     return np.vstack(rounds).T
 
 
-class Graph2Vec(TransformerMixin, BaseEstimator):
+class Graph2Vec(BaseEstimator):
     """Embed each visit's graph, whose leaves are labelled with their quintile among the training rows.
 
     The objective is PV-DBOW's, with the sampling of labels and of negatives replaced by its expectation. It is raised
@@ -78,11 +77,7 @@ class Graph2Vec(TransformerMixin, BaseEstimator):
         self.epochs = epochs
         self.seed = seed
 
-    def fit(self, X: pd.DataFrame, y: object = None) -> Self:
-        self.fit_transform(X)
-        return self
-
-    def fit_transform(self, X: pd.DataFrame, y: object = None) -> np.ndarray:
+    def fit_transform(self, X: pd.DataFrame) -> np.ndarray:
         """Fit, and embed each participant by labels' vectors that were solved without them.
 
         The labels' vectors remember their graphs, so `transform` would spread these twice as far as new ones.

@@ -62,7 +62,7 @@ class Perceptron(BaseEstimator):
                 least = loss
             if adam.steps - reached >= self.patience:
                 break
-        self.steps_, self.weights_ = adam.steps, [basis @ best[0], *best[1:]]
+        self.weights_ = [basis @ best[0], *best[1:]]
         return self
 
     def predict(self, scores: np.ndarray) -> np.ndarray:

@@ -13,8 +13,3 @@ def correlations(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
 def pearson_ranking(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """Column numbers, most correlated first. For two classes or a score this is also the order of the F statistic."""
     return np.argsort(-np.abs(correlations(values, truth)), kind="stable")
-
-
-def telling_limit(people: int) -> float:
-    """The correlation of an input's presence with the target beyond which it is neither chance nor negligible."""
-    return min(0.5, max(0.1, 2.5 / people**0.5))
