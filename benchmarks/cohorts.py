@@ -4,7 +4,7 @@ import csv
 from datetime import date, timedelta
 from pathlib import Path
 
-BORN = date(1920, 1, 1)  # PAQUID gives ages and no dates, so everyone is given one birthday
+PAQUID_BEGAN = date(1988, 1, 1)  # it gives ages and no dates, so everyone is taken to have joined on one day
 
 
 def write_manifest(path: Path, rows: list[dict[str, object]]) -> Path:
@@ -41,7 +41,7 @@ def write_paquid_manifest(data: Path, folder: Path) -> Path:
     rows: list[dict[str, object]] = [
         {
             "participant_id": row["ID"],
-            "visit_date": BORN + timedelta(days=round(float(row["age"]) * 365.25)),
+            "visit_date": PAQUID_BEGAN + timedelta(days=round((float(row["age"]) - float(row["age_init"])) * 365.25)),
             "age": row["age"],
             "sex": "male" if row["male"] == "1" else "female",
             "mmse": row["MMSE"],

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks.cohorts import write_paquid_manifest
 from cogspeech import Cohort
 from cogspeech.corpus.synthetic import write_cohort
 from cogspeech.corpus.synthetic.people import COURSES, participant_id
@@ -62,18 +63,10 @@ def synthetic(folder: Path, seeds: int) -> pd.DataFrame:
 
 
 def paquid(folder: Path, data: Path) -> pd.DataFrame:
-    """The share flagged of groups that the diagnosis or the measured MMSE defines. The dates follow from the ages."""
+    """The share flagged of groups that the diagnosis or the measured MMSE defines."""
     table = pd.read_csv(data / "paquid" / "paquid.csv").sort_values(["ID", "age"])
-    days = pd.to_timedelta(((table["age"] - table["age_init"]) * 365.25).round(), unit="D")
-    manifest = table[["age", "IST", "CEP"]].assign(
-        participant_id=table["ID"],
-        visit_date=pd.Timestamp("1988-01-01") + days,
-        sex=table["male"].map({0: "female", 1: "male"}),
-        mmse=table["MMSE"],
-    )
-    manifest.to_csv(folder / "paquid.csv", index=False)
     cohort = workspace(folder / "paquid")
-    cohort.ingest(folder / "paquid.csv")
+    cohort.ingest(write_paquid_manifest(data, folder))
     flagged = flags(cohort, "trajectory", ("IST", "CEP"))
 
     people = table.groupby(table["ID"].astype(str))

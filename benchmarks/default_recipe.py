@@ -16,13 +16,13 @@ import pandas as pd
 
 from cogspeech.core.errors import CogspeechError
 from cogspeech.core.settings import Settings
-from cogspeech.features.registry import get_family
 from cogspeech.models.fitting import Candidate
 from cogspeech.models.metrics import LOWER_IS_BETTER, METRICS, measure, resampling_weights
 from cogspeech.models.recipe import Recipe, Target
 from cogspeech.models.recipes.ours import VIEWS
 from cogspeech.models.registry import DEFAULT_RECIPE, default_comparison, get_recipe
 from tests.models.cohorts import SIGNALS, make_cohort, with_utterances
+from tests.models.paper_cohorts import real_features
 
 TEST_PEOPLE = 1_000
 VISITS = 2
@@ -32,13 +32,12 @@ MAX_COLUMNS = 200  # of a family outside the default's views
 
 def feature_names(recipes: list[Recipe]) -> dict[str, list[str]]:
     """The real columns of every family that the recipes use; the values are synthetic."""
-    names = {}
-    for view in dict.fromkeys(view for recipe in recipes for view in recipe.views):
-        if view not in ("demographic", "utterances", "fluency"):
-            family = get_family(view)
-            columns = [column.name for column in family.columns(family.parameters(Settings()))]
-            names[view] = columns if view in VIEWS else columns[:MAX_COLUMNS]
-    return names
+    views = dict.fromkeys(view for recipe in recipes for view in recipe.views)
+    return {
+        view: real_features(view)[: None if view in VIEWS else MAX_COLUMNS]
+        for view in views
+        if view not in ("demographic", "utterances", "fluency")
+    }
 
 
 def contest(recipes: list[Recipe], target: Target, people: int, signal: str, seed: int) -> dict[str, object]:

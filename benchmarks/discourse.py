@@ -3,18 +3,13 @@
 import argparse
 from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
-from itertools import pairwise
 from pathlib import Path
-from time import process_time
 
-from cogspeech.core.records import Sample, Transcript, Utterance
-from cogspeech.features import coherence, discourse
-from cogspeech.features.family import Analysis
+from cogspeech.features import discourse
 from cogspeech.features.text import relations, segmenter
 from cogspeech.features.text.linear import load_linear
-from cogspeech.features.text.parse import parse_batch
 from training.discourse import COARSE, Example, make_example
-from training.gum import Document, read_gum
+from training.gum import read_gum
 
 INPUTS = {
     "as written, gold sentences": {},
@@ -79,21 +74,6 @@ def relation_row(examples: Sequence[Example]) -> list[str]:
     return [f"{counts.total():,}", *(f"{share:.1%}" for share in shares), f"{whole:.3f}"]
 
 
-def microseconds_per_token(documents: Sequence[Document]) -> list[str]:
-    """The CPU time of the parse and of both families, on samples of 12 sentences."""
-    turns = [Utterance("PAR", True, sentence.text) for document in documents for sentence in document.sentences]
-    transcripts = [Transcript(tuple(turns[start : start + 12]), coded=True) for start in range(0, len(turns), 12)]
-    clock = [process_time()]
-    parses = parse_batch(transcripts)
-    clock.append(process_time())
-    for family in (discourse.FAMILY, coherence.FAMILY):
-        for transcript, parse in zip(transcripts, parses, strict=True):
-            family.compute(Analysis(Sample(transcript=transcript), parse), {})
-        clock.append(process_time())
-    tokens = sum(len(sentence) for parse in parses for sentence in parse.sentences)
-    return [f"{(end - start) / tokens * 1e6:.0f} µs" for start, end in pairwise(clock)]
-
-
 def print_table(heading: str, rows: Sequence[Sequence[object]]) -> None:
     print(f"\n| {heading} |\n|{' --- |' * (heading.count('|') + 1)}")
     for row in rows:
@@ -125,7 +105,6 @@ def main() -> None:
         theirs, ours = ([place for place, name in units.items() if name == relation] for units in (gold, found))
         rows.append([relation, len(theirs), len(ours), f"{f1(ours, theirs):.2f}" if theirs else ""])
     print_table("Relation | In GUM | Found | F1 from raw text", rows)
-    print_table("Parse, per token | discourse | coherence", [microseconds_per_token(documents)])
 
 
 if __name__ == "__main__":
