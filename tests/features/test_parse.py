@@ -51,6 +51,15 @@ def test_tags_heads_and_lemmas_equal_stock_spacy(stock):
     assert_equals_stock(stock, TEXTS[::-1])  # now from the memo
 
 
+def test_the_encoder_equals_stock_spacy(stock):
+    from cogspeech.features.text.network import Network
+
+    docs = list(map(stock.make_doc, TEXTS))
+    Network(stock).annotate([docs[:1], docs[1:]])
+    for doc, expected in zip(docs, stock.pipe(TEXTS), strict=True):
+        np.testing.assert_allclose(doc.tensor, expected.tensor, atol=1e-4)
+
+
 def test_real_speech_equals_stock_spacy(stock, open_data):
     lines = (open_data / "news_conferences" / "bush" / "1990-02-15_2.txt").read_text().splitlines()
     lines += sorted((open_data / "news_conferences" / "reagan").iterdir())[0].read_text().splitlines()
@@ -80,11 +89,13 @@ def test_a_parse_does_not_depend_on_its_batch():
 
 
 def test_the_parsers_products_round_all_rows_alike():
-    ops = pipeline.load_pipeline()._network._parser.model.ops
-    tokens, weights = np.random.default_rng(0).standard_normal((2, 300, 64), dtype=np.float32)
-    whole = ops.gemm(tokens, weights, trans2=True)
+    from cogspeech.features.text.network import _OPS
+
+    random = np.random.default_rng(0)
+    tokens, weights = (random.standard_normal(shape, dtype=np.float32) for shape in ((300, 64), (64, 106)))
+    whole = _OPS.gemm(tokens, weights)
     for size in (1, 5, 50):
-        assert np.array_equal(ops.gemm(tokens[7 : 7 + size], weights, trans2=True), whole[7 : 7 + size])
+        assert np.array_equal(_OPS.gemm(tokens[7 : 7 + size], weights), whole[7 : 7 + size])
 
 
 def test_a_coded_utterance_is_one_sentence_with_one_root():

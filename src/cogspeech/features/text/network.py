@@ -1,4 +1,4 @@
-"""The neural part of spaCy's model: its encoder, tagger and parser.
+"""The neural part of spaCy's model: its encoder, tagger and parser, with the stock arithmetic in fewer steps.
 
 spaCy multiplies with BLIS, which rounds all rows of a matrix alike but is slow on recent processors. numpy's BLAS is
 several times as fast, but rounds a row by its place, which can tip a close decision. So the large products go to BLAS
@@ -10,60 +10,112 @@ from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from spacy.language import Language
+from spacy.pipeline import DependencyParser
 from spacy.tokens import Doc
-from thinc.api import NumpyOps
+from thinc.api import Model, NumpyOps
+
+from cogspeech.features.text.packing import packed, unpacked
 
 MEMO_SIZE = 100_000  # spellings
+SPELLING = ["ORTH", "NORM", "SPACY"]  # all that a token's embedding depends on
+_OPS = NumpyOps()  # multiplies with BLIS
 
-Spelling = tuple[int, ...]  # all that a token's embedding depends on: its text, its norm and whether a space follows
+
+class _EncoderLayer:
+    """A maxout over each token and its two neighbours, normalised and added to the token."""
+
+    def __init__(self, residual: Model) -> None:
+        parts = {part.name: part for part in residual.walk()}
+        weights = parts["maxout"].get_param("W")
+        # The maxout's three pieces lie one after another, not interleaved, so that numpy compares long runs.
+        self._weights = weights.transpose(2, 1, 0).reshape(weights.shape[2], -1).copy()
+        self._bias = parts["maxout"].get_param("b").T.ravel()
+        self._scale, self._shift = map(parts["layernorm"].get_param, ("G", "b"))
+
+    def apply(self, tokens: np.ndarray) -> None:
+        width = tokens.shape[1]
+        pieces = _OPS.seq2col(tokens, 1) @ self._weights
+        pieces += self._bias
+        best = np.maximum(pieces[:, :width], pieces[:, width:-width])
+        np.maximum(best, pieces[:, -width:], out=best)
+        best -= best.sum(axis=1, keepdims=True) / width
+        best *= (np.square(best).sum(axis=1, keepdims=True) / width + 1e-8) ** -0.5
+        best *= self._scale
+        best += self._shift
+        tokens += best
 
 
-class _PiecewiseOps(NumpyOps):
-    """Multiplies with BLAS, each run of rows between two `edges` on its own."""
+class _Parser:
+    """spaCy's transitions, scored for many passages at once. Its own loop takes the GIL again for each small sum."""
 
-    edges: Sequence[int] = ()
+    def __init__(self, stock: DependencyParser) -> None:
+        self._stock = stock
+        narrow, lower, upper = stock.model.get_ref("tok2vec").layers[-1], *map(stock.model.get_ref, ("lower", "upper"))
+        self._narrow, self._narrow_bias = narrow.get_param("W").T, narrow.get_param("b")
+        self._lower = lower.get_param("W").reshape(-1, lower.get_dim("nI")).T
+        self._lower_bias, self._empty_slots = lower.get_param("b").ravel(), lower.get_param("pad").ravel()
+        self._upper, self._upper_bias = upper.get_param("W").T.copy(), upper.get_param("b")
+        # A state's slots hold the tokens that the network sees, such as the top of the stack; -1 is an empty one.
+        self._slot_tokens = stock.model.predict([Doc(stock.vocab, ["."])]).get_token_ids
+        self._slots = lower.get_dim("nF")
 
-    def gemm(self, x: np.ndarray, y: np.ndarray, *, out: np.ndarray | None = None, trans2: bool) -> np.ndarray:
-        y = y.T if trans2 else y
-        out = np.empty((len(x), y.shape[1]), x.dtype) if out is None else out
-        for start, end in pairwise(self.edges):
-            np.matmul(x[start:end], y, out=out[start:end])
-        return out
+    def annotate(self, pieces: Sequence[Sequence[Doc]]) -> None:
+        docs = list(chain.from_iterable(pieces))
+        terms, slots = self._terms(pieces), np.arange(self._slots)[:, None]
+        unfinished = states = self._stock.moves.init_batch(docs)
+        while unfinished:
+            hidden = terms.take(self._slot_tokens(unfinished).T * self._slots + slots, axis=0).sum(axis=0)
+            hidden += self._lower_bias
+            scores = _OPS.gemm(np.maximum(hidden[:, 0::2], hidden[:, 1::2]), self._upper)
+            scores += self._upper_bias
+            unfinished = self._stock.transition_states(unfinished, scores)
+        self._stock.set_annotations(docs, states)
+
+    def _terms(self, pieces: Sequence[Sequence[Doc]]) -> np.ndarray:
+        """What each token adds to the hidden layer: a row for each slot. The last rows are those of empty slots."""
+        edges = [0, *accumulate(sum(map(len, piece)) for piece in pieces)]
+        terms = np.empty((edges[-1] + 1, len(self._empty_slots)), np.float32)
+        terms[-1] = self._empty_slots
+        for piece, (start, end) in zip(pieces, pairwise(edges), strict=True):
+            tokens = np.concatenate([doc.tensor for doc in piece])
+            np.matmul(tokens @ self._narrow + self._narrow_bias, self._lower, out=terms[start:end])
+        return terms.reshape(-1, len(self._lower_bias))
 
 
 class Network:
     """Sets the tags, heads and relations of tokenised text. One thread may use it at a time."""
 
     def __init__(self, nlp: Language) -> None:
-        self._vocab, self._tagger, self._parser = nlp.vocab, nlp.get_pipe("tagger"), nlp.get_pipe("parser")
-        self._embedder, self._encoder = map(nlp.get_pipe("tok2vec").model.get_ref, ("embed", "encode"))
-        self._embeddings: dict[Spelling, np.ndarray] = {}
-        blas, self._piecewise = NumpyOps(use_blis=False), _PiecewiseOps()
-        for layer in self._encoder.walk():
-            layer.ops = blas
-        for layer in self._parser.model.walk():
-            if layer.name in ("linear", "precomputable_affine") and layer is not self._parser.model.get_ref("upper"):
-                layer.ops = self._piecewise
+        self._vocab, self._tagger, self._parser = nlp.vocab, nlp.get_pipe("tagger"), _Parser(nlp.get_pipe("parser"))
+        self._embedder, encoder = map(nlp.get_pipe("tok2vec").model.get_ref, ("embed", "encode"))
+        self._layers = [_EncoderLayer(layer) for layer in encoder.layers[0].layers]
+        self._gap = np.zeros((encoder.attrs["pad"], encoder.get_dim("nO")), np.float32)  # keeps passages apart
+        self._embeddings: dict[bytes, bytes] = {}
 
     def annotate(self, pieces: Sequence[Sequence[Doc]]) -> None:
         """A piece holds passages of one transcript. Its result does not depend on the other pieces."""
         docs = list(chain.from_iterable(pieces))
         embedded = iter(self._embed(docs))
         for piece in pieces:
-            for doc, tensor in zip(piece, self._encoder.predict([next(embedded) for _ in piece]), strict=True):
-                doc.tensor = tensor
-        self._piecewise.edges = [0, *accumulate(sum(map(len, piece)) for piece in pieces)]
-        for component in (self._tagger, self._parser):
-            component.set_annotations(docs, component.predict(docs))
+            tokens = np.concatenate([self._gap, *(part for _ in piece for part in (next(embedded), self._gap))])
+            for layer in self._layers:
+                layer.apply(tokens)
+            end = 0
+            for doc in piece:
+                end += len(self._gap) + len(doc)
+                doc.tensor = tokens[end - len(doc) : end]
+        self._tagger.set_annotations(docs, self._tagger.predict(docs))
+        self._parser.annotate(pieces)
 
     def _embed(self, docs: list[Doc]) -> list[np.ndarray]:
         known = self._embeddings
         if len(known) > MEMO_SIZE:
             known.clear()
-        spellings = [list(map(tuple, doc.to_array(["ORTH", "NORM", "SPACY"]).tolist())) for doc in docs]
+        spellings = [packed(doc, SPELLING) for doc in docs]
         if new := list(set(chain.from_iterable(spellings)).difference(known)):
-            texts, norms, spaces = zip(*new, strict=True)
-            doc = Doc(self._vocab, [self._vocab.strings[text] for text in texts], list(map(bool, spaces)))
-            doc.from_array("NORM", np.array(norms, np.uint64))
-            known.update(zip(new, self._embedder.predict([doc])[0], strict=True))
-        return [np.array([known[spelling] for spelling in own]) for own in spellings]
+            texts, norms, spaces = unpacked(new, SPELLING).T
+            doc = Doc(self._vocab, [self._vocab.strings[text] for text in texts.tolist()], (spaces > 0).tolist())
+            doc.from_array("NORM", norms.copy())
+            known.update(zip(new, map(np.ndarray.tobytes, self._embedder.predict([doc])[0]), strict=True))
+        rows = (b"".join(map(known.__getitem__, own)) for own in spellings)
+        return [np.frombuffer(own, np.float32).reshape(len(doc), -1) for own, doc in zip(rows, docs, strict=True)]

@@ -6,7 +6,7 @@ run once for each word form, not once for each token.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain, islice, pairwise
 from pathlib import Path
@@ -16,17 +16,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cogspeech.core.batches import batched
+from cogspeech.features.text.packing import packed, unpacked
 from cogspeech.features.text.parse import SPACY_MODEL, Passage, Token
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-BATCH = 1_500  # tokens that fit the processor's cache
+PIECE = 1_500  # tokens of one transcript that are multiplied at once; another size would round differently
+BATCH = 4_000  # tokens that are parsed side by side
 MEMO_SIZE = 200_000
 # The model's few rules that look at two tokens all start with one of these words, or with an expletive "there".
 PAIR_OPENERS = ("ai", "c'm", "gon", "got", "let", "y", "y'")
+RULE_INPUTS = ["ORTH", "TAG", "DEP"]
 
-Run = tuple[tuple[int, int, int], ...]  # hashes of text, tag and relation, for tokens that a rule may see together
+Run = bytes  # the packed `RULE_INPUTS` of tokens that a rule may see together
 Form = tuple[str, str, str, str, str, str, bool, bool]  # the fields of a Token that do not depend on its place
 
 
@@ -47,6 +50,7 @@ class Pipeline:
         # The list of all strings takes longer to load than the rest, and only the labels in it are needed.
         with use_ops("numpy"):
             self._nlp = spacy.load(model_folder(), exclude=["ner", "senter", "strings"])
+        self._nlp.tokenizer.max_cache_size = MEMO_SIZE
         self._network = Network(self._nlp)
         self._rules = [self._nlp.get_pipe(name) for name in ("attribute_ruler", "lemmatizer")]
         self._strings = self._nlp.vocab.strings
@@ -55,9 +59,10 @@ class Pipeline:
         known_lemmas = self._nlp.get_pipe("lemmatizer").lookups.get_table("lemma_index")
         for pos, lemmas in list(known_lemmas.items()):
             known_lemmas[pos] = frozenset(lemmas)
-        self._openers = {self._strings.add(word) for word in PAIR_OPENERS}
+        self._openers = np.array(list(map(self._strings.add, PAIR_OPENERS)), np.uint64)[:, None]
         self._expletive = self._strings.add("expl")
-        self._forms: dict[Run, list[Form]] = {}
+        self._full_stop = np.array(list(map(self._strings.add, (".", ".", "punct"))), np.uint64).tobytes()
+        self._forms: dict[Run, tuple[Form, ...]] = {}
         self._lock = Lock()
 
     def vectors(self, words: Sequence[str]) -> np.ndarray:
@@ -72,7 +77,7 @@ class Pipeline:
         parsed: list[list[list[Token]]] = [[] for _ in transcripts]
         owners = ((found, passage) for found, some in zip(parsed, transcripts, strict=True) for passage in some)
         with self._lock:
-            pieces = (piece for some in transcripts for piece in batched(map(self._tokenize, some), len, BATCH))
+            pieces = (piece for some in transcripts for piece in batched(map(self._tokenize, some), len, PIECE))
             for batch in batched(pieces, lambda piece: sum(map(len, piece)), BATCH):
                 self._network.annotate(batch)
                 docs = list(chain.from_iterable(batch))
@@ -90,45 +95,37 @@ class Pipeline:
         return doc
 
     def _look_up(self, docs: list[Doc]) -> list[list[Form]]:
-        """The form of every token."""
+        """The form of every token, and perhaps of a full stop after the last."""
         if len(self._forms) > MEMO_SIZE:
             self._forms.clear()
-        runs = [list(self._runs(doc)) for doc in docs]
-        if new := list(dict.fromkeys(run for run in chain.from_iterable(runs) if run not in self._forms)):
+        runs = list(map(self._runs, docs))
+        if new := list(set(chain.from_iterable(runs)).difference(self._forms)):
             self._learn(new)
-        return [[form for run in doc_runs for form in self._forms[run]] for doc_runs in runs]
+        return [list(chain.from_iterable(map(self._forms.__getitem__, own))) for own in runs]
 
-    def _runs(self, doc: Doc) -> Iterator[Run]:
-        run: Run = ()
-        for text, tag, dep, lower in doc.to_array(["ORTH", "TAG", "DEP", "LOWER"]).tolist():
-            run += ((text, tag, dep),)
-            if lower not in self._openers and dep != self._expletive:
-                yield run
-                run = ()
-        if run:
-            yield run
+    def _runs(self, doc: Doc) -> list[Run]:
+        """A run is one token, or goes on past each opener. A full stop closes one that is open at the end."""
+        runs = packed(doc, RULE_INPUTS)
+        lowers, deps = doc.to_array(["LOWER", "DEP"]).T
+        is_open = (lowers == self._openers).any(axis=0) | (deps == self._expletive)
+        for place in np.flatnonzero(is_open)[::-1].tolist():
+            runs[place] += runs.pop(place + 1) if place + 1 < len(runs) else self._full_stop
+        return runs
 
     def _learn(self, runs: list[Run]) -> None:
         from spacy.tokens import Doc
 
-        # A run that ends in an opener ended its passage, so a full stop keeps it from the next run.
-        stop = tuple(self._strings.add(part) for part in (".", ".", "punct"))
-        spaced = [(*run, stop) if self._is_open(run) else run for run in runs]
-        rows = list(chain.from_iterable(spaced))
-        doc = Doc(self._nlp.vocab, words=[self._strings[row[0]] for row in rows])
-        doc.from_array(["TAG", "DEP"], np.array(rows, dtype=np.uint64)[:, 1:].copy())
+        rows = unpacked(runs, RULE_INPUTS)
+        doc = Doc(self._nlp.vocab, words=[self._strings[text] for text in rows[:, 0].tolist()])
+        doc.from_array(RULE_INPUTS[1:], rows[:, 1:].copy())
         for rules in self._rules:
             doc = rules(doc)
         forms = (
             (t.text, t.lower_, t.lemma_.lower(), t.tag_, t.pos_, t.dep_, any(map(str.isalpha, t.text)), t.is_stop)
             for t in doc
         )
-        for run, padded in zip(runs, spaced, strict=True):
-            self._forms[run] = list(islice(forms, len(padded)))[: len(run)]
-
-    def _is_open(self, run: Run) -> bool:
-        text, _, dep = run[-1]
-        return dep == self._expletive or self._strings[text].lower() in PAIR_OPENERS
+        for run in runs:
+            self._forms[run] = tuple(islice(forms, len(run) // len(self._full_stop)))
 
 
 @cache
@@ -140,8 +137,11 @@ def _sentences(passage: Passage, doc: Doc, forms: list[Form]) -> list[list[Token
     offsets, is_start = doc.to_array(["HEAD", "SENT_START"]).view(np.int64).T.tolist()
     starts = [] if passage.is_sentence else [index for index, flag in enumerate(is_start) if index and flag == 1]
     sentences = []
-    for start, end in pairwise([0, *starts, len(forms)]):
-        tokens = [Token(*form, index, passage.utterance, None, []) for index, form in enumerate(forms[start:end])]
+    for start, end in pairwise([0, *starts, len(doc)]):
+        tokens = [
+            Token(text, lower, lemma, tag, pos, dep, is_word, is_stop, index, passage.utterance, None, [])
+            for index, (text, lower, lemma, tag, pos, dep, is_word, is_stop) in enumerate(forms[start:end])
+        ]
         if any(token.is_word for token in tokens):
             _link(tokens, offsets[start:end])
             sentences.append(tokens)
