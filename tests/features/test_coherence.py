@@ -118,6 +118,13 @@ def test_reordering_a_grid_equals_gridding_the_reordered_text(rows, data):
     assert sorted(both[len(both) // 2 :]) == sorted(Grid.of([rows[at] for at in order]).windows(2).tolist())
 
 
+@given(rows_of_mentions)
+def test_a_mentions_score_does_not_depend_on_the_others(rows):
+    """So a remembered score is the one that any later text would have got."""
+    windows, score = Grid.of(rows).windows(5), load_network().mention_scores
+    assert score(windows).tolist() == [score(window[None]).item() for window in windows]
+
+
 def test_a_score_is_zero_when_order_cannot_matter():
     assert coherence([{"boy": SUBJECT + DEFINITE}] * 5) == pytest.approx(0, abs=1e-6)
 

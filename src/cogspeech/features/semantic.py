@@ -91,7 +91,7 @@ def _compute(analysis: Analysis, parameters: Parameters) -> dict[str, float | No
     row: dict[str, float | None] = {}
     first_senses = {}
     for name, (tag, word_class) in WORD_SETS.items():
-        words = [word for word in analysis.parse.words if word.tag.startswith(tag)]
+        words = [word for word in analysis.parse.words if word.tag.startswith(tag)] if tag else analysis.parse.words
         found = [senses for word in words if (senses := _senses(word.lower, word.lemma, word_class))]
         row[f"coverage_{name}"] = ratio(len(found), len(words))
         if found:

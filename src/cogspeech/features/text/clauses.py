@@ -50,7 +50,7 @@ def heads_clause(token: Token) -> bool:
 
 
 def has_subject(verb: Token) -> bool:
-    return any(child.dep in SUBJECTS for child in _dependents(verb))
+    return not SUBJECTS.isdisjoint([child.dep for child in _dependents(verb)])
 
 
 def is_finite(verb: Token) -> bool:

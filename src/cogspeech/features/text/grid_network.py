@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 WEIGHTS = "coherence_network.npz"
 WIDTH = 6
 SHUFFLES = 8
+MEMO_SIZE = 200_000  # windows
 _BATCH = 1024  # windows scored at once, which bounds the memory
 
 # A cell's symbol is its role plus the form of the mention.
@@ -31,6 +32,7 @@ BARE, INDEFINITE, DEFINITE, NAME, PRONOUN = range(0, 5 * _STEP, _STEP)
 SYMBOLS = PRONOUN + _STEP
 _PERSONS = {"me": "i", "my": "i", "your": "you", "him": "he", "his": "he", "her": "she", "its": "it"}
 _PERSONS |= {"us": "we", "our": "we", "them": "they", "their": "they"}
+_SCORES: dict[int, float] = {}  # by the code of a window
 
 
 def cells(sentence: Sequence[Token]) -> dict[str, int]:
@@ -63,29 +65,44 @@ class Network(NamedTuple):
     output: np.ndarray
 
     def mention_scores(self, windows: np.ndarray) -> np.ndarray:
-        """The score of each of a grid's ``windows(WIDTH - 1)``. Most of them recur, and are scored once."""
-        codes = windows @ SYMBOLS ** np.arange(windows.shape[1], dtype=np.int64)
-        _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
-        scores = [self._score(windows[firsts[start : start + _BATCH]]) for start in range(0, len(firsts), _BATCH)]
-        return np.concatenate(scores)[inverse]
+        """The score of each of a grid's ``windows(WIDTH - 1)``, to the last bit whatever the others are."""
+        scores = [self._score(windows[start : start + _BATCH]) for start in range(0, len(windows), _BATCH)]
+        return np.concatenate(scores)
 
     def _score(self, windows: np.ndarray) -> np.ndarray:
         spans, inverse = distinct_spans(windows)
         filtered = self.filters[np.arange(WIDTH)[:, None], spans.T].sum(axis=0)
-        return np.maximum(filtered[inverse.T].max(axis=0) + self.bias, 0) @ self.output
+        return (np.maximum(filtered[inverse.T].max(axis=0) + self.bias, 0) * self.output).sum(axis=1)
 
 
 def distinct_spans(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct runs of `WIDTH` cells in the windows, and which of them lies at each offset of each window."""
     spans = windows[:, np.arange(WIDTH)[:, None] + np.arange(WIDTH)].reshape(-1, WIDTH)
-    codes = spans @ SYMBOLS ** np.arange(WIDTH, dtype=np.int64)
-    _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    _, firsts, inverse = np.unique(_codes(spans), return_index=True, return_inverse=True)
     return spans[firsts], inverse.reshape(-1, WIDTH)
+
+
+def _codes(runs: np.ndarray) -> np.ndarray:
+    """Each run of cells as one number."""
+    return runs @ SYMBOLS ** np.arange(runs.shape[1], dtype=np.int64)
 
 
 @cache
 def load_network() -> Network:
     return Network(**load_table(WEIGHTS))
+
+
+def _remembered_scores(windows: np.ndarray) -> np.ndarray:
+    """The shipped network's `mention_scores`. Nine windows in ten have been seen before, in this text or another."""
+    codes = _codes(windows).tolist()
+    scores = list(map(_SCORES.get, codes))
+    if new := {codes[row]: row for row, score in enumerate(scores) if score is None}:
+        found = dict(zip(new, load_network().mention_scores(windows[list(new.values())]).tolist(), strict=True))
+        scores = list(map(found.get, codes, scores))
+        if len(_SCORES) > MEMO_SIZE:
+            _SCORES.clear()
+        _SCORES.update(found)
+    return np.array(scores)
 
 
 def coherence(rows: Sequence[Mapping[str, int]]) -> float | None:
@@ -102,5 +119,5 @@ def coherence(rows: Sequence[Mapping[str, int]]) -> float | None:
     shuffles = np.array([[random() for _ in rows] for _ in range(SHUFFLES // 2)]).argsort(axis=1)
     orders = np.vstack([given, shuffles, len(rows) - 1 - shuffles])
     windows = Grid.of([rows[position] for position in given]).reordered(orders).windows(WIDTH - 1)
-    scores = load_network().mention_scores(windows).reshape(len(orders), -1).mean(axis=1, dtype=np.float64)
+    scores = _remembered_scores(windows).reshape(len(orders), -1).mean(axis=1)
     return float(scores[0] - scores[1:].mean())

@@ -59,7 +59,9 @@ class Templates:
         """A row of 64-bit keys for each item."""
         places, multipliers = self._terms
         codes = _CODES.of(chain.from_iterable(items)).reshape(len(items), len(self.attributes))
-        return (codes.take(places, axis=1) * multipliers).sum(axis=1)
+        terms = codes.T.take(places, axis=0)
+        terms *= multipliers[:, :, None]
+        return terms.sum(axis=0).T
 
 
 class LinearModel:
@@ -76,14 +78,16 @@ class LinearModel:
 
     def scores(self, keys: np.ndarray) -> np.ndarray:
         """The score of each item for each class. A key that was not seen in training adds nothing."""
-        sought = keys.ravel()
-        rows = self._bucket_starts[_bucket(sought)].astype(np.intp)
-        behind = np.flatnonzero(self._keys[rows] < sought)
+        sought = keys.T.ravel()
+        rows = self._bucket_starts.take(_bucket(sought)).astype(np.intp)
+        found = self._keys.take(rows)
+        behind = np.flatnonzero(found < sought)
         while len(behind):
-            rows[behind] += 1
-            behind = behind[self._keys[rows[behind]] < sought[behind]]
-        rows[self._keys[rows] != sought] = len(self.keys)
-        return self._weights.take(rows.reshape(keys.shape), axis=0).sum(axis=1) + self.bias
+            rows[behind] = later = rows[behind] + 1
+            found[behind] = met = self._keys.take(later)
+            behind = behind[met < sought[behind]]
+        rows = np.where(found == sought, rows, len(self.keys))
+        return self._weights.take(rows.reshape(keys.T.shape), axis=0).sum(axis=0) + self.bias
 
 
 def _bucket(keys: np.ndarray) -> np.ndarray:

@@ -119,20 +119,20 @@ def gaps(sentence: Sentence) -> Iterator[tuple[Hashable, ...]]:
         if following and start.dep == "cc" and opened[position + 1].dep == "conj":
             start = opened[position + 1]
         governor = start.head or start
+        next_word, next_tag = (following.lower, following.tag) if following else ("", "")
         changed = clauses[start] is not clauses[last]
+        entered, left = (kinds[clauses[start]], kinds[clauses[last]]) if changed else ("", "")
         yield (
-            *(word.lower, word.tag, word.dep, last.lower, last.tag, last.dep),
-            *((following.lower, following.tag) if following else ("", "")),
+            word.lower, word.tag, word.dep, last.lower, last.tag, last.dep, next_word, next_tag,
             words[position - 2].tag if position > 1 else "",
             sentence.marks_before(position),
-            *(start.dep, start.tag, start.lemma, shapes[start], sizes[start]),
-            *(governor.lemma, f"{governor.pos} {governor.dep}"),
-            *(end.dep, end.tag, end.lemma, shapes[end], sizes[end], words[starts[end]].lower),
-            "start" if position in rule_starts else "",
-            *((kinds[clauses[start]], kinds[clauses[last]]) if changed else ("", "")),
+            start.dep, start.tag, start.lemma, shapes[start], sizes[start],
+            governor.lemma, f"{governor.pos} {governor.dep}",
+            end.dep, end.tag, end.lemma, shapes[end], sizes[end], words[starts[end]].lower,
+            "start" if position in rule_starts else "", entered, left,
             (verbs[position] > 0) + 2 * (verbs[count] > verbs[position]),
             4 * min(position, 3) + min(count - position, 3),
-        )
+        )  # fmt: skip
 
 
 def segment(sentences: Sequence[Sentence], model: LinearModel) -> list[list[int]]:

@@ -62,23 +62,23 @@ def similarities(synsets: Sequence[int], first: np.ndarray, second: np.ndarray, 
     wordnet = load_wordnet()
     lineages = [_lineage(synset) for synset in synsets]
     sizes = np.array([lineage.shape[1] for lineage in lineages])
-    all_ancestors, all_edges = np.hstack(lineages)
+    all_ancestors, all_edges = np.concatenate(lineages, axis=1)
     nodes, columns = np.unique(all_ancestors, return_inverse=True)
     edges = np.full((len(synsets), len(nodes)), _UNRELATED, dtype=np.uint8)
     edges[np.repeat(np.arange(len(synsets)), sizes), columns] = all_edges
     # Column i lists the ancestors of synset i, the last one repeated to fill it.
     places = sizes.cumsum() - sizes + np.minimum(np.arange(sizes.max())[:, None], sizes - 1)
-    own_edges = all_edges[places].astype(np.uint8)
-    candidates = columns[places][:, first]
-    other_edges = edges[second, candidates]
+    own_edges = all_edges.astype(np.uint8)[places]
+    candidates = columns[places].take(first, axis=1)
+    other_edges = edges.take(second * len(nodes) + candidates)
     shared = other_edges != _UNRELATED
-    paths = own_edges[:, first] + other_edges
+    paths = own_edges.take(first, axis=1) + other_edges
     distance = paths.min(axis=0).astype(float)
 
-    one, other = np.asarray(synsets)[first], np.asarray(synsets)[second]
-    depths = (wordnet.longest[nodes] + 1)[candidates] * shared
-    depth = depths.max(axis=0).astype(float)
-    via_subsumer = np.where(depths == depth, paths, _UNRELATED).min(axis=0)
+    depths = (wordnet.longest[nodes] + 1).take(candidates) * shared
+    deepest = depths.max(axis=0)
+    via_subsumer = np.where(depths == deepest, paths, _UNRELATED).min(axis=0)
+    depth = deepest.astype(float)
     if word_class == VERB:
         to_root = own_edges.max(axis=0) + 1
         via_root = to_root[first] + to_root[second]
@@ -86,8 +86,9 @@ def similarities(synsets: Sequence[int], first: np.ndarray, second: np.ndarray, 
         distance = np.minimum(distance, via_root)
         depth, via_subsumer = np.where(only_root, 1, depth), np.where(only_root, via_root, via_subsumer)
 
-    resnik = np.array([(content[nodes][candidates] * shared).max(axis=0) for content in wordnet.information], float)
-    both = wordnet.information[:, one].astype(float) + wordnet.information[:, other]
+    resnik = (wordnet.information.take(nodes, axis=1).take(candidates, axis=1) * shared).max(axis=1).astype(float)
+    own = wordnet.information.take(synsets, axis=1).astype(float)
+    both = own.take(first, axis=1) + own.take(second, axis=1)
     apart = both - 2 * resnik
     return np.vstack(
         [

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from cogspeech.features.text import tags
 from cogspeech.features.text.clauses import (
@@ -57,7 +57,8 @@ class Node:
 Part = tuple[Token, Node]
 
 
-class _Dependents(NamedTuple):
+@dataclass(slots=True)
+class _Dependents:
     left: list[Part]
     right: list[Part]
     coordinated: list[Part]  # all from the first conjunction on, when a conjunct follows
