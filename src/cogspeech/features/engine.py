@@ -10,6 +10,7 @@ from cogspeech.core.errors import CogspeechError, InputError
 from cogspeech.core.files import file_hash
 from cogspeech.core.records import ENGLISH, Problem, Sample
 from cogspeech.features.family import Analysis, Family, Version
+from cogspeech.features.text.parse import SPACY_MODEL, parse_batch
 
 _column_names: dict[str, list[str]] = {}
 
@@ -61,13 +62,8 @@ def compute_batch(versions: Sequence[Version], jobs: Sequence[Job]) -> list[Comp
             )
     families = {view: version.load() for view, version in by_view.items()}
     analyses = [Analysis(job.sample, wanted=tuple(families[view].name for view in job.views)) for job in jobs]
-    _parse(
-        [
-            analysis
-            for analysis, job in zip(analyses, jobs, strict=True)
-            if any(_reads(families[view], job.sample) for view in job.views)
-        ]
-    )
+    parsing = {view for view, family in families.items() if SPACY_MODEL in family.resources}
+    _parse([analysis for analysis, job in zip(analyses, jobs, strict=True) if not parsing.isdisjoint(job.views)])
     results = [Computed({}, {}) for _ in jobs]
     # Text goes family by family, which keeps a family's code and tables in the processor's cache.
     text_only = {view: by_view[view] for view, family in families.items() if family.inputs == ("transcript",)}
@@ -78,23 +74,23 @@ def compute_batch(versions: Sequence[Version], jobs: Sequence[Job]) -> list[Comp
     analyses.reverse()  # each is popped, so that one decoded recording is in memory at a time
     for job, computed in zip(jobs, results, strict=True):
         others = {view: by_view[view] for view in job.views if view not in text_only}
-        _compute(job, analyses.pop(), others, families, computed)
+        analysis = analyses.pop()
+        _compute(job, analysis, others, families, computed)
+        if analysis.parsed:
+            analysis.parsed.discard()
     return results
 
 
-def _reads(family: Family, sample: Sample) -> bool:
-    return family.inputs[0] == "transcript" and sample.transcript is not None and sample.transcript.language == ENGLISH
+def _is_english(sample: Sample) -> bool:
+    return sample.transcript is not None and sample.transcript.language == ENGLISH
 
 
 def _parse(analyses: Sequence[Analysis]) -> None:
-    if not analyses:
-        return
-    from cogspeech.features.text.parse import parse_batch
-
+    analyses = [analysis for analysis in analyses if _is_english(analysis.sample)]
     try:
         parses = parse_batch([analysis.sample.transcript for analysis in analyses if analysis.sample.transcript])
-    except InputError:
-        return  # each sample is then parsed alone, and the one at fault is found
+    except ValueError:
+        return  # spaCy refused a text: each sample is then parsed alone, and the one at fault is found
     for analysis, parse in zip(analyses, parses, strict=True):
         analysis.parsed = parse
 
@@ -110,7 +106,7 @@ def _compute(
             if job.sample.recording and any("audio" in families[view].inputs for view in views):
                 check_unchanged(job.sample.recording.path, job.audio_hash)
             for view in views:
-                if kind == "transcript" and not _reads(families[view], job.sample):
+                if kind == "transcript" and not _is_english(job.sample):
                     computed.values[view] = np.full(len(column_names(versions[view])), np.nan, families[view].dtype)
                 else:
                     _compute_view(analysis, versions[view], families[view], computed)

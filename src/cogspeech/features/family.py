@@ -90,7 +90,7 @@ class Family:
     skips : tuple of str
         Tasks that it does not apply to.
     resources : tuple of Resource
-        The downloaded models that it uses.
+        The downloaded models that it uses. With `SPACY_MODEL` among them, its samples are parsed in batches.
     data : tuple of str
         The files that it uses in the package's data folder.
     upstream : callable

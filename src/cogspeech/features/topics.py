@@ -10,7 +10,7 @@ import numpy as np
 
 from cogspeech.features.family import Analysis, Column, Family, Parameters
 from cogspeech.features.stats import moments
-from cogspeech.features.text.parse import SPACY_MODEL, parse_version
+from cogspeech.features.text.parse import SPACY_MODEL, parse_version, stop_words
 from cogspeech.features.text.tables import load_table, plain, unpack
 
 TABLE = "topics.npz"
@@ -59,10 +59,9 @@ def _all_columns() -> tuple[Column, ...]:
 def _compute(analysis: Analysis, parameters: Parameters) -> np.ndarray:
     if not analysis.parse.words:
         return np.full(len(_all_columns()), np.nan)
-    from spacy.lang.en.stop_words import STOP_WORDS
-
     vocabulary, weights = load_topics()
-    words = [word for word in analysis.parse.words if not word.is_stop and word.lemma not in STOP_WORDS]
+    stops = stop_words()
+    words = [word for word in analysis.parse.words if not word.is_stop and word.lemma not in stops]
     found = (vocabulary.get(plain(word.lemma), vocabulary.get(word.lower)) for word in words)
     rows = [row for row in found if row is not None]
     if not rows:

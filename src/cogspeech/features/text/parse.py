@@ -8,6 +8,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
@@ -103,6 +104,12 @@ class Parse:
         """The static vector of each token's lower-cased form; see `word_vectors`."""
         return word_vectors([token.lower for token in tokens])
 
+    def discard(self) -> None:
+        """Cut the links to heads, so that the tokens are freed at once and not by the garbage collector."""
+        for sentence in self.sentences:
+            for token in sentence:
+                token.head = None
+
 
 class Passage(NamedTuple):
     """Text that is parsed with no regard to its neighbours."""
@@ -125,23 +132,36 @@ def parse_batch(transcripts: Sequence[Transcript]) -> list[Parse]:
     return [Parse(sentences) for sentences in _pipeline().parse(passages)]
 
 
-def prepare_process() -> None:
-    """Load the model in a process that is all ours, such as a command or a worker. The values do not change.
+@cache
+def stop_words() -> set[str]:
+    """spaCy's English stop words, which need no model."""
+    with _quick_imports() if OWN_PROCESS in os.environ else nullcontext():
+        from spacy.lang.en.stop_words import STOP_WORDS
+    return STOP_WORDS
 
-    spaCy imports torch and its own command line, which take longer than loading the model, and the garbage collector
-    would walk through spaCy's objects and our tokens again and again. Preventing that affects the whole process, so a
-    notebook is spared it.
-    """
+
+def prepare_process() -> None:
+    """Load the model in a process that is all ours, such as a command or a worker. The values do not change."""
     from cogspeech.features.text.pipeline import load_pipeline
 
-    if load_pipeline.cache_info().currsize:
-        return
+    if not load_pipeline.cache_info().currsize:
+        with _quick_imports():
+            load_pipeline()
+
+
+@contextmanager
+def _quick_imports() -> Iterator[None]:
+    """Import spaCy without torch and its own command line, which take longer than loading the model.
+
+    The garbage collector is also kept from walking through spaCy's objects and our tokens again and again. Both affect
+    the whole process, so a notebook is spared them.
+    """
     unused: dict[str, Any] = {"torch": None, "spacy.cli.info": SimpleNamespace(info=None)}
     hidden = {name: stand_in for name, stand_in in unused.items() if name not in sys.modules}
     sys.modules.update(hidden)
     gc.disable()
     try:
-        load_pipeline()
+        yield
     finally:
         gc.freeze()
         gc.set_threshold(_OBJECTS_PER_COLLECTION)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from cogspeech.core.records import Transcript, Utterance
 from cogspeech.features.text.categories import Answer, Category, squash
 from cogspeech.features.text.norms import load_norms
+from cogspeech.features.text.parse import stop_words
 from cogspeech.features.text.tables import plain
 from cogspeech.features.text.wordnet import ADJECTIVE, NOUN, base_form, load_wordnet
 
@@ -92,9 +93,7 @@ def _phrases(utterance: Utterance) -> Iterator[Phrase]:
 
 
 def _is_stop(word: str) -> bool:
-    from spacy.lang.en.stop_words import STOP_WORDS
-
-    return word in STOP_WORDS or word.endswith("n't") or word.partition("'")[0] in STOP_WORDS or len(word) == 1
+    return word in stop_words() or word.endswith("n't") or word.partition("'")[0] in stop_words() or len(word) == 1
 
 
 def _is_talk(word: str) -> bool:
