@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,9 +28,8 @@ from cogspeech.steps.feature_table import FeatureTable
 from cogspeech.steps.messages import report_notes, report_problems
 from cogspeech.steps.workers import CRASH, Processes, cores, progress, run_batches
 
-# Of transcripts: too few to repay a second process, and enough to parse at full speed.
-BYTES_PER_BATCH = 20_000, 150_000
-BATCHES_PER_WORKER = 16  # so that all finish at about the same time
+BATCH_BYTES = 150_000  # of transcripts
+LAST_BATCH_BYTES = 20_000  # too few to repay a second process, and enough to parse at full speed
 
 
 class Extracted(NamedTuple):
@@ -64,12 +65,7 @@ def extract(
             resource.path()
 
     workers = workers or cores()
-    sizes = {file: Path(file).stat().st_size if Path(file).is_file() else 0 for file in files}
-    budget = np.clip(sum(sizes[file] for file in texts) / (BATCHES_PER_WORKER * workers), *BYTES_PER_BATCH)
-    batches = [
-        *([file] for file in sorted(sounds, key=sizes.__getitem__, reverse=True)),
-        *batched(texts, sizes.__getitem__, budget),
-    ]
+    batches = _batches(sounds, texts, workers)
     pool = Processes(min(workers, len(batches))) if sounds or min(workers, len(batches)) > 1 else None
     done = run_batches(pool, partial(_extract_batch, versions, task, transcribe, settings), batches)
     results = {
@@ -95,6 +91,17 @@ def extract(
 
 def _is_sound(file: str) -> bool:
     return Path(file).suffix.lower() in audio.SUFFIXES
+
+
+def _batches(sounds: list[str], texts: list[str], workers: int) -> list[list[str]]:
+    """The longest work first and the transcripts' last batches small, so that all workers finish together."""
+    size = {file: os.path.getsize(file) if os.path.isfile(file) else 0 for file in (*sounds, *texts)}.__getitem__
+    large = list(batched(texts, size, BATCH_BYTES))
+    return [
+        *([file] for file in sorted(sounds, key=size, reverse=True)),
+        *large[:-workers],
+        *batched(chain.from_iterable(large[-workers:]), size, LAST_BATCH_BYTES),
+    ]
 
 
 def _extract_batch(

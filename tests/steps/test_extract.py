@@ -1,0 +1,19 @@
+from itertools import chain
+
+import pytest
+
+from cogspeech.steps.extract import BATCH_BYTES, LAST_BATCH_BYTES, _batches
+
+
+@pytest.mark.parametrize(("count", "workers"), [(1, 2), (40, 2), (100, 2), (100, 3), (100, 50)])
+def test_each_file_is_in_one_batch_and_the_last_are_small(tmp_path, count, workers):
+    size = LAST_BATCH_BYTES // 2
+    texts = [str(tmp_path / f"{number:03}.txt") for number in range(count)]
+    for name in (*texts, "long.wav"):
+        (tmp_path / name).write_bytes(bytes(size))
+    sounds = [str(tmp_path / "absent.wav"), str(tmp_path / "long.wav")]
+    batches = _batches(sounds, texts, workers)
+    assert batches[:2] == [sounds[1:], sounds[:1]] and list(chain.from_iterable(batches[2:])) == texts
+    # While one worker finishes the last large batch, there is as much again for each of the others.
+    in_small = sum(len(batch) for batch in batches[2:] if len(batch) <= 2)
+    assert in_small >= min(count, (workers - 1) * BATCH_BYTES / size)
