@@ -103,6 +103,14 @@ def test_own_norms_use_the_word_then_its_lemma(tmp_path):
     assert "own_pos_all" not in row
 
 
+def test_a_thousands_mark_is_not_read_as_a_decimal_comma(tmp_path):
+    with pytest.raises(InputError, match="count is '29,449', whose comma may mark decimals or thousands"):
+        FAMILY.parameters(with_norms(tmp_path, 'word,count\njar,857\nboy,"29,449"\n'))
+    for others in ("jar;3,000", "jar;3\ncup;2,5"):
+        settings = with_norms(tmp_path, f"word;a\nboy;4,567\n{others}\n")
+        assert FAMILY.parameters(settings)["own"]["ratings"]["boy"] == [4.567]
+
+
 def test_the_version_follows_the_tables_contents_alone(tmp_path):
     clean = version(with_norms(tmp_path, "word,a,b\nboy,4.5,1\njar,3,2\n"))
     assert clean == version(with_norms(tmp_path, "\ufeffB;Word;A\r\n2;JAR ;3\r\n\r\n1;Boy;4,5\r\n", "other.csv"))

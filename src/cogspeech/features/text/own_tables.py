@@ -16,6 +16,7 @@ WORD_HEADINGS = ("word", "words", "lemma", "spelling", "item", "name")
 GROUP_HEADINGS = ("subcategory", "category", "cluster", "group")
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "#null!", "none", "-", "."})
 MAX_RATINGS = 100
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 
 def read_norm_table(path: Path, chosen: Sequence[str] = ()) -> dict[str, Any]:
@@ -39,6 +40,8 @@ def read_norm_table(path: Path, chosen: Sequence[str] = ()) -> dict[str, Any]:
     if len(set(names) - {""}) < len(names):
         message = "Each rating column needs a name that differs from the others in its letters or digits. Rename them."
         raise InputError(path, "bad_table", message, sheet.lines[0])
+    for place in places:
+        _check_commas(path, header[place], dict(zip(sheet.lines[1:], (row[place] for row in rows), strict=True)))
     found = defaultdict(list)
     for line, row in zip(sheet.lines[1:], rows, strict=True):
         if row[word_place]:
@@ -94,6 +97,19 @@ def _number(cell: str) -> float | None:
 def _mostly_numbers(cells: list[str]) -> bool:
     filled = [cell for cell in cells if cell.lower() not in MISSING]
     return 2 * sum(_number(cell) is not None for cell in filled) >= max(len(filled), 1)
+
+
+def _check_commas(path: Path, column: str, cells: dict[int, str]) -> None:
+    """Refuse a column such as 857 and 29,449, whose commas would be read as decimal ones."""
+    commas = {line: cell for line, cell in cells.items() if "," in cell}
+    has_plain = any("," not in cell and _number(cell) is not None for cell in cells.values())
+    if commas and has_plain and all(map(_THOUSANDS.fullmatch, commas.values())):
+        line, cell = min(commas.items())
+        message = (
+            f"{column} is {cell!r}, whose comma may mark decimals or thousands. "
+            "Write the column with a decimal point and no thousands marks."
+        )
+        raise InputError(path, "bad_value", message, line)
 
 
 def _rating(path: Path, line: int, column: str, cell: str) -> float | None:
