@@ -95,9 +95,8 @@ def test_regions():
 
 def test_groups_of_columns():
     assert len(set(information_units.UNIT_COLUMNS) & set(compute(UNITS, "boy"))) == 40
-    groups = spatial.HALVES, spatial.STRIPS, spatial.QUADRANTS, spatial.QUADRATIC_HALVES
-    assert [len(group) for group in groups] == [8, 16, 16, 36]
-    assert set().union(*groups) == set(compute(SPATIAL, "boy"))
+    assert (len(spatial.HALVES), len(spatial.QUADRATIC_HALVES)) == (8, 36)
+    assert {*spatial.HALVES, *spatial.QUADRATIC_HALVES} < set(compute(SPATIAL, "boy"))
 
 
 @pytest.mark.parametrize("family", [UNITS, SPATIAL])

@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from cogspeech.features.stats import mean, moments, ratio, sd
+from cogspeech.features.stats import mean, moments, ratio
 
 
 def test_undefined_is_none():
-    assert ratio(1, 0) is ratio(None, 2) is ratio(2, None) is mean([]) is sd([]) is None
+    assert ratio(1, 0) is ratio(None, 2) is ratio(2, None) is mean([]) is moments([]).sd is None
     assert ratio(0, 2) == 0
     assert moments([]) == (None, None, None, None)
     assert moments([1, 3]) == (2, 1, None, None)

@@ -34,8 +34,6 @@ def _products(picture: Picture) -> dict[str, tuple[str, str]]:
 # For recipes: the Cookie Theft's regions by split, and its groups of columns.
 REGIONS = {split: tuple(regions) for split, regions in cookie_theft()["regions"].items()}
 HALVES = _names(REGIONS["halves"])
-STRIPS = _names(REGIONS["strips"])
-QUADRANTS = _names(REGIONS["quadrants"])
 QUADRATIC_HALVES = tuple(_products(cookie_theft()))
 
 

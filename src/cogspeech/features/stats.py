@@ -35,11 +35,6 @@ def mean(values: Collection[float] | np.ndarray) -> float | None:
     return ratio(fsum(values), len(values))
 
 
-def sd(values: Collection[float] | np.ndarray) -> float | None:
-    """The standard deviation, dividing by n, or None of no values."""
-    return moments(values).sd
-
-
 def moments(values: Collection[float] | np.ndarray) -> Moments:
     """All four moments. Skewness and kurtosis are None for fewer than three values, or equal ones."""
     count = len(values)

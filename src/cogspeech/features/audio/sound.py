@@ -42,12 +42,6 @@ class Sound:
     others: np.ndarray
 
     @cached_property
-    def signal(self) -> np.ndarray:
-        """The participant's turns end to end, as float32 at 16 kHz."""
-        cuts = list(self.cuts(self.own))
-        return cuts[0] if len(cuts) == 1 else np.concatenate([self.decoded.signal[:0], *cuts])
-
-    @cached_property
     def anyones_speech(self) -> np.ndarray:
         return spans.subtract(vad.tight_spans(self.decoded.signal), self.zeroed)
 
