@@ -79,18 +79,19 @@ def extract(
     read = [file for file in files if not any(problem.set_aside for problem in results[file].problems)]
     if not read:
         raise CogspeechError("None of the files could be read.")
-    blocks = []
+    blocks, rows = [], [results[file].values for file in read]
     for version, family in zip(versions, loaded, strict=True):
-        if families or any(version.view in results[file].values for file in read):
+        view = version.view
+        if families or any(view in row for row in rows):
             names = column_names(version)
             absent = np.full(len(names), np.nan, family.dtype)
-            matrix = np.stack([results[file].values.get(version.view, absent) for file in read])
+            matrix = np.array([row.get(view, absent) for row in rows])
             blocks.append(([f"{family.name}__{name}" for name in names], matrix))
     return FeatureTable(read, blocks, problems)
 
 
 def _is_sound(file: str) -> bool:
-    return Path(file).suffix.lower() in audio.SUFFIXES
+    return os.path.splitext(file)[1].lower() in audio.SUFFIXES
 
 
 def _batches(sounds: list[str], texts: list[str], workers: int) -> list[list[str]]:
