@@ -72,7 +72,7 @@ def similarities(vectors: np.ndarray) -> dict[str, float | None]:
     for name, products in zip(PAIRS, (rows[1:] * rows[:-1], rows[2:] * rows[:-2], rows * centre), strict=True):
         if len(products):
             cosines = products.sum(axis=1).clip(-1, 1)
-            values[f"similarity_{name}_mean"], values[f"similarity_{name}_sd"], *_ = moments(cosines)
+            values[f"similarity_{name}_mean"], values[f"similarity_{name}_sd"], *_ = moments(cosines, shape=False)
             values[f"similarity_{name}_min"] = float(cosines.min())
     return values
 

@@ -98,7 +98,8 @@ def _compute(analysis: Analysis, parameters: Parameters) -> dict[str, float | No
             ambiguity, longest, shortest, first = zip(*found, strict=True)
             row |= moments(ambiguity).named(f"ambiguity_{name}")
             for path, edges in (("longest", longest), ("shortest", shortest)):
-                row[f"specificity_{path}_{name}_mean"], row[f"specificity_{path}_{name}_sd"], *_ = moments(edges)
+                prefix = f"specificity_{path}_{name}"
+                row[f"{prefix}_mean"], row[f"{prefix}_sd"], *_ = moments(edges, shape=False)
             if word_class is not None:
                 first_senses[word_class] = list(first)
     return row | _similarity(first_senses)

@@ -10,6 +10,7 @@ import numpy as np
 
 # A spread this small beside the mean is rounding error in values that are all equal.
 _ROUNDING = 1e-12
+_total = np.add.reduce  # on a short array, quicker than its `sum`
 
 
 class Moments(NamedTuple):
@@ -35,21 +36,21 @@ def mean(values: Collection[float] | np.ndarray) -> float | None:
     return ratio(fsum(values), len(values))
 
 
-def moments(values: Collection[float] | np.ndarray) -> Moments:
-    """All four moments. Skewness and kurtosis are None for fewer than three values, or equal ones."""
+def moments(values: Collection[float] | np.ndarray, *, shape: bool = True) -> Moments:
+    """All four moments. Skewness and kurtosis are None for fewer than three values, equal ones, or without `shape`."""
     count = len(values)
     if not count:
         return Moments(None, None, None, None)
     array = np.asarray(values, dtype=np.float64)
-    centre = float(array.sum()) / count
+    centre = float(_total(array)) / count
     deviations = array - centre
     squares = deviations * deviations
-    variance = float(squares.sum()) / count
+    variance = float(_total(squares)) / count
     if variance <= (_ROUNDING * centre) ** 2:
         return Moments(centre, 0.0, None, None)
     spread = sqrt(variance)
-    if count < 3:
+    if count < 3 or not shape:
         return Moments(centre, spread, None, None)
     scores = deviations / spread
     squares /= variance
-    return Moments(centre, spread, float((squares * scores).sum()) / count, float((squares**2).sum()) / count - 3)
+    return Moments(centre, spread, float(_total(squares * scores)) / count, float(_total(squares**2)) / count - 3)

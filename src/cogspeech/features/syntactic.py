@@ -184,8 +184,9 @@ def tree_values(counts: TreeCounts, words: int, further_labels: Mapping[str, int
         values[f"{name}_length"] = ratio(spanned, labels[label])
         values[f"{name}_outer_length"] = ratio(spanned, outermost)
     values |= zip(DEPTHS, map(mean, zip(*counts.depths, strict=True)), strict=True)
-    total = counts.productions.total()
-    return values | {name: counts.productions.get(rule, 0) / total for rule, name in frequent_productions().items()}
+    total, names = counts.productions.total(), frequent_productions()
+    values |= dict.fromkeys(names.values(), 0.0)
+    return values | {names[rule]: uses / total for rule, uses in counts.productions.items() if rule in names}
 
 
 def complexity_values(words: int, sentences: int, structures: Structures) -> Values:

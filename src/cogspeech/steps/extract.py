@@ -109,10 +109,13 @@ def _extract_batch(
     versions: Sequence[Version], task: str | None, transcribe: bool, settings: Settings, files: list[str]
 ) -> list[Extracted]:
     results, jobs = {}, {}
+    views: dict[bool, tuple[str, ...]] = {}  # the same for all recordings, and for all transcripts
     for file in files:
         try:
             sample, results[file] = _read(file, task, transcribe, settings)
-            jobs[file] = Job(sample, tuple(version.view for version in versions if applies(version, sample)))
+            if (kind := sample.recording is None) not in views:
+                views[kind] = tuple(version.view for version in versions if applies(version, sample))
+            jobs[file] = Job(sample, views[kind])
         except InputError as error:
             results[file] = Extracted({}, [error.problem])
     for file, computed in zip(jobs, compute_batch(versions, list(jobs.values())), strict=True):

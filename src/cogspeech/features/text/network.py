@@ -14,7 +14,7 @@ from spacy.pipeline import DependencyParser
 from spacy.tokens import Doc
 from thinc.api import Model, NumpyOps
 
-from cogspeech.features.text.packing import packed, unpacked
+from cogspeech.features.text.packing import packed, stacked, unpacked
 
 MEMO_SIZE = 100_000  # spellings
 SPELLING = ["ORTH", "NORM", "SPACY"]  # all that a token's embedding depends on
@@ -52,8 +52,10 @@ class _Parser:
         self._stock = stock
         narrow, lower, upper = stock.model.get_ref("tok2vec").layers[-1], *map(stock.model.get_ref, ("lower", "upper"))
         self._narrow, self._narrow_bias = narrow.get_param("W").T, narrow.get_param("b")
-        self._lower = lower.get_param("W").reshape(-1, lower.get_dim("nI")).T
-        self._lower_bias, self._empty_slots = lower.get_param("b").ravel(), lower.get_param("pad").ravel()
+        # As in the encoder, the maxout's two pieces lie one after another.
+        self._lower = lower.get_param("W").swapaxes(1, 2).reshape(-1, lower.get_dim("nI")).T.copy()
+        self._lower_bias = lower.get_param("b").T.ravel()
+        self._empty_slots = lower.get_param("pad").swapaxes(2, 3).ravel()
         self._upper, self._upper_bias = upper.get_param("W").T.copy(), upper.get_param("b")
         # A state's slots hold the tokens that the network sees, such as the top of the stack; -1 is an empty one.
         self._slot_tokens = stock.model.predict([Doc(stock.vocab, ["."])]).get_token_ids
@@ -61,12 +63,12 @@ class _Parser:
 
     def annotate(self, pieces: Sequence[Sequence[Doc]]) -> None:
         docs = list(chain.from_iterable(pieces))
-        terms, slots = self._terms(pieces), np.arange(self._slots)[:, None]
+        terms, slots, width = self._terms(pieces), np.arange(self._slots)[:, None], len(self._upper)
         unfinished = states = self._stock.moves.init_batch(docs)
         while unfinished:
             hidden = terms.take(self._slot_tokens(unfinished).T * self._slots + slots, axis=0).sum(axis=0)
             hidden += self._lower_bias
-            scores = _OPS.gemm(np.maximum(hidden[:, 0::2], hidden[:, 1::2]), self._upper)
+            scores = _OPS.gemm(np.maximum(hidden[:, :width], hidden[:, width:]), self._upper)
             scores += self._upper_bias
             unfinished = self._stock.transition_states(unfinished, scores)
         self._stock.set_annotations(docs, states)
@@ -117,5 +119,4 @@ class Network:
             doc = Doc(self._vocab, [self._vocab.strings[text] for text in texts.tolist()], (spaces > 0).tolist())
             doc.from_array("NORM", norms.copy())
             known.update(zip(new, map(np.ndarray.tobytes, self._embedder.predict([doc])[0]), strict=True))
-        rows = (b"".join(map(known.__getitem__, own)) for own in spellings)
-        return [np.frombuffer(own, np.float32).reshape(len(doc), -1) for own, doc in zip(rows, docs, strict=True)]
+        return [stacked(list(map(known.__getitem__, own)), np.float32) for own in spellings]

@@ -67,8 +67,9 @@ class Pipeline:
 
     def vectors(self, words: Sequence[str]) -> np.ndarray:
         table = self._nlp.vocab.vectors
-        rows = np.array([table.key2row.get(self._strings[word], -1) for word in words], dtype=np.intp)
-        found = table.data[rows]
+        row_of, strings = table.key2row.get, self._strings
+        rows = np.array([row_of(strings[word], -1) for word in words], dtype=np.intp)
+        found = table.data.take(rows, axis=0)
         found[rows < 0] = 0
         return found
 

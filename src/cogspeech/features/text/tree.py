@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from cogspeech.features.text import tags
 from cogspeech.features.text.clauses import (
@@ -75,15 +76,21 @@ def derive_tree(root: Token) -> Node:
         tokens += token.children
     parts: dict[Token, list[Part]] = {}
     for token in reversed(tokens):  # dependents before heads: a long list of names is too deep for recursion
-        below = [part for child in token.children for part in parts[child]] if token.children else []
+        below: list[Part] = []
+        for child in token.children:
+            below += parts[child]
         if not token.is_word and is_punctuation(token.text):
             parts[token] = below
         elif not below and token.dep in MODIFIERS:
             parts[token] = [(token, _leaf(token))]
         elif token.dep in AUXILIARIES:  # what the parser hung on an auxiliary belongs to its verb
             parts[token] = sorted([*below, (token, _leaf(token))], key=lambda part: part[0].index)
+        elif heads_clause(token):
+            parts[token] = _clause(token, _arrange(token, below))
+        elif below:
+            parts[token] = _phrase(token, _arrange(token, below))
         else:
-            parts[token] = (_clause if heads_clause(token) else _phrase)(token, _arrange(token, below))
+            parts[token] = [(token, Node(phrase_label(token), [_leaf(token)]))]
     top = _nodes(parts[root])
     return Node("ROOT", top if len(top) == 1 and top[0].label == "S" else [Node("FRAG", top)])
 
@@ -107,9 +114,13 @@ def phrase_label(token: Token) -> str:
 
 
 def _leaf(token: Token) -> Node:
-    return Node(
-        token.tag, (), token.is_word, token.dep in AUXILIARIES or (token.lemma == "be" and token.tag in tags.VERB)
-    )
+    is_auxiliary = token.dep in AUXILIARIES or (token.lemma == "be" and token.tag in tags.VERB)
+    return _shared_leaf(token.tag, token.is_word, is_auxiliary)
+
+
+@cache
+def _shared_leaf(tag: str, is_word: bool, is_auxiliary: bool) -> Node:
+    return Node(tag, (), is_word, is_auxiliary)
 
 
 def _nodes(parts: list[Part]) -> list[Node]:
