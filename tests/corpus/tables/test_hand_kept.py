@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 
 from cogspeech.core.errors import InputError
+from cogspeech.corpus.tables.cells import parse_visit_number
 from tests.corpus.reading import faults, pick, read, read_csv, workbook, write
 
 
@@ -150,3 +151,10 @@ def test_digits_of_another_script_in_a_name_mark_no_visit(tmp_path):
 def test_a_bad_visit_name_does_not_turn_years_into_months(tmp_path):
     reading = read_csv(tmp_path, "id,visit,mmse\nA,Year 1,29\nA,missed,\nA,Year 3,27\n")
     assert pick(reading, "visit_number") == [1, 3]
+
+
+@pytest.mark.parametrize("text", ["1-2", "1/2", "1 2", "V1_2", "1.2"])
+def test_two_visit_numbers_in_a_cell_are_not_one_number(text):
+    assert [parse_visit_number(text) for text in ("12", "12.0", "12,0", "V 12", "visit_12")] == [12] * 5
+    with pytest.raises(ValueError, match="not a whole number"):
+        parse_visit_number(text)

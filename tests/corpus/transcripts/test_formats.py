@@ -153,6 +153,14 @@ def test_elan_glosses_owners_and_unaligned_slots(tmp_path):
     assert (said(file), file.turns) == ("a boy falls", (Turn(1, 3, True), Turn(4, 5, False)))
 
 
+def test_elan_times_count_from_where_the_recording_was_linked(tmp_path):
+    media = (
+        '<HEADER><MEDIA_DESCRIPTOR MIME_TYPE="video/mp4" TIME_ORIGIN="9000"/>'
+        '<MEDIA_DESCRIPTOR MIME_TYPE="audio/x-wav" TIME_ORIGIN="2500"/></HEADER>'
+    )
+    assert read(tmp_path, "a.eaf", elan([("PAR", 1, 2, "a boy")], media)).turns == (Turn(3.5, 4.5, True),)
+
+
 def test_whisperx_words_lack_times_and_speakers(tmp_path):
     words = [
         {"word": "Go.", "start": 0, "end": 1, "speaker": "SPEAKER_00"},

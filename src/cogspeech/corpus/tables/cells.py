@@ -43,7 +43,8 @@ def parse_visit_number(text: str) -> int:
     key = fold(text)
     if key in ("baseline", "bl", "baselinevisit"):
         return 0
-    if (match := _VISIT_NUMBER.fullmatch(key)) and not re.search(r"\d\W+\d", key if key.isdigit() else text):
+    is_two = re.search(r"\d[\W_]+\d", text) and as_number(clean(text).replace(",", ".")) is None
+    if (match := _VISIT_NUMBER.fullmatch(key)) and not is_two:
         return int(match[1])
     raise ValueError(f"The visit number {text!r} is not a whole number. Write 1, 2, 3 and so on, or give visit_date.")
 

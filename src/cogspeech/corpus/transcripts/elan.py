@@ -12,7 +12,7 @@ _DEEPEST_REFERENCE = 20
 def read_elan(source: Source, text: str) -> TranscriptFile:
     """Read an ELAN file. A tier that depends on another is a gloss, unless it is named as words or text."""
     root = _parse(source, text)
-    slots = {slot.get("TIME_SLOT_ID"): _seconds(source, slot.get("TIME_VALUE")) for slot in root.iter("TIME_SLOT")}
+    slots = _slots(source, root)
     annotations = {element.get("ANNOTATION_ID"): element for element in root.iterfind("TIER/ANNOTATION/*")}
     elements = {tier.get("TIER_ID", ""): tier for tier in root.iterfind("TIER")}
     items = {name: _items(source, tier, slots, annotations) for name, tier in elements.items()}
@@ -45,11 +45,19 @@ def _parse(source: Source, text: str) -> ElementTree.Element:
     return root
 
 
+def _slots(source: Source, root: ElementTree.Element) -> dict[str | None, float | None]:
+    """Each slot's time in the recording. ELAN counts from the offset at which the recording was linked."""
+    media = sorted(root.iter("MEDIA_DESCRIPTOR"), key=lambda file: not file.get("MIME_TYPE", "").startswith("audio"))
+    offset = (_seconds(source, media[0].get("TIME_ORIGIN")) if media else None) or 0
+    times = {slot.get("TIME_SLOT_ID"): _seconds(source, slot.get("TIME_VALUE")) for slot in root.iter("TIME_SLOT")}
+    return {slot: None if time is None else time + offset for slot, time in times.items()}
+
+
 def _seconds(source: Source, milliseconds: str | None) -> float | None:
     try:
         return float(milliseconds) / 1000 if milliseconds else None
     except ValueError:
-        raise source.error("bad_elan", "A TIME_VALUE is not a number. Save the file again in ELAN.") from None
+        raise source.error("bad_elan", "A time is not a number. Save the file again in ELAN.") from None
 
 
 def _items(
