@@ -50,7 +50,7 @@ def stage_generated_values(root: Path) -> None:
     with open_session(Workspace(root), "generate", dry_run=True) as session:
         store, staging = session.store, Staging(session.store)
         versions = [each for each in standing_versions(session.settings) if each.load().inputs[0] == "transcript"]
-        features.fill_gaps(store, versions)
+        features.find_gaps(store, versions)
         pending = features.pending(store)
         samples = load_samples(store, [(item.visit_id, item.task) for item in pending[:TEMPLATES]], words=True)
         real = compute_batch(versions, [Job(sample, tuple(pending[0].input_hashes)) for sample, _ in samples])

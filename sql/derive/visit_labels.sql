@@ -12,7 +12,7 @@ pairs AS (
         v.visit_date - f.label_date AS days_ago,
         coalesce(days_ago / 365.25, v.visit_number - f.visit_number) AS years_ago,
         coalesce(f.visit_id, '') AS tie_break
-    FROM current_visits v JOIN facts f USING (participant_id)
+    FROM (FROM current_visits SEMI JOIN relabelled USING (visit_id)) v JOIN facts f USING (participant_id)
 ),
 judged AS (
     SELECT *,

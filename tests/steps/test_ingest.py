@@ -1,11 +1,14 @@
 import logging
+import random
 from datetime import datetime
 
 import pytest
 
 from cogspeech import CogspeechError, Cohort
 from cogspeech.corpus.synthetic import write_cohort
-from tests.study import STORY
+from cogspeech.steps.ingest import ingest
+from cogspeech.steps.session import open_session
+from tests.study import STORY, Study
 
 HEADER = "participant_id,visit_date,transcript,age,diagnosis,mmse"
 
@@ -326,3 +329,89 @@ def test_a_transcript_of_headers_alone_leaves_its_recording_to_be_transcribed(st
     file.write_text("".join(line for line in file.read_text().splitlines(keepends=True) if line.startswith("@")))
     study.cohort.ingest(study.files / "manifest.csv")
     assert study.rows("SELECT transcript_hash, speakers FROM samples") == [(None, "mixed")]
+
+
+@pytest.mark.parametrize(
+    "spoiled",
+    [[], ["a,soon,20,4", "b,2024-03-04,25,5"], [",2024-03-04,20,4", "b,2024-03-04,25,5"]],
+    ids=["emptied", "bad date", "no id"],
+)
+def test_the_second_of_two_merged_tables_turns_bad_and_loses_nothing(study, spoiled):
+    header = "participant_id,visit_date,mmse,stairs"
+    query = "SELECT age, mmse, number FROM visits LEFT JOIN measures USING (visit_id) ORDER BY age"
+    study.table("ages.csv", "participant_id,visit_date,age", "a,2024-03-04,70", "b,2024-03-04,71")
+    study.table("scores.csv", header, "a,2024-03-04,20,4", "b,2024-03-04,25,5")
+    study.cohort.ingest(study.files)
+    study.table("scores.csv", header, *spoiled)
+    for _ in range(2):
+        study.cohort.ingest()
+        assert (study.rows(query), study.value("SELECT count(*) FROM problems")) == ([(70, 20, 4), (71, 25, 5)], 1)
+    study.table("scores.csv", header, "a,2024-03-04,,4", "b,2024-03-04,25,")
+    study.cohort.ingest()
+    assert study.rows(query) == [(70, None, 4), (71, 25, None)]
+
+
+def test_a_table_that_never_gave_a_fact_does_not_keep_one_that_is_deleted(study):
+    study.table("empty.csv", "participant_id,visit_date,mmse")
+    study.table("scores.csv", "participant_id,visit_date,age,mmse", "a,2024-03-04,70,20")
+    study.cohort.ingest(study.files)
+    study.table("scores.csv", "participant_id,visit_date,age,mmse", "a,2024-03-04,70,")
+    study.cohort.ingest()
+    assert study.rows("SELECT age, mmse FROM visits") == [(70, None)]
+
+
+def test_a_row_that_loses_its_id_is_kept_wherever_it_moves_and_blocks_no_later_deletion(study):
+    def scores_after(*rows):
+        study.cohort.ingest(study.table("m.csv", "participant_id,visit_date,mmse", *rows))
+        return [mmse for (mmse,) in study.rows("SELECT mmse FROM visits ORDER BY mmse")]
+
+    a, b, c, d = (f"{person},2024-01-01,{mmse}" for person, mmse in zip("abcd", range(21, 25), strict=True))
+    assert scores_after(a, b) == [21, 22]
+    assert scores_after(c, a, b[1:]) == [21, 22, 23]
+    assert scores_after(d, c, a, b[1:]) == [21, 22, 23, 24]
+    assert scores_after(d, c, b[1:]) == [22, 23, 24]
+    assert scores_after(d, c[1:], b) == [22, 23, 24]
+    assert scores_after(d, b) == [22, 24]
+
+
+@pytest.mark.parametrize("shared_first", [False, True])
+def test_a_row_that_turns_bad_is_kept_while_its_id_gains_or_loses_a_prefix(study, shared_first):
+    header, other = "participant_id,visit_date,visit_id,mmse", ["B,2024-01-01,V1,9"]
+    study.cohort.ingest(study.table("m.csv", header, "A,2024-01-01,V1,30", *other * shared_first))
+    study.table("m.csv", header, "A,2024-01-01,V1,47", *other * (not shared_first))
+    for _ in range(2):
+        study.cohort.ingest()
+        assert study.rows("SELECT mmse FROM visits WHERE participant_id = 'A'") == [(30,)]
+
+
+def test_a_new_label_window_reaches_visits_that_have_not_changed(small):
+    small.cohort.ingest(small.table("labels.csv", "participant_id,label_date,mmse", "7,2025-05-10,15"))
+    small.configure("study", label_window_days=180)
+    small.cohort.ingest()
+    assert small.rows("SELECT mmse FROM visits ORDER BY visit_id") == [(29,), (18,), (15,)]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_labels_after_many_changes_are_those_of_one_load(study, tmp_path, seed):
+    chance = random.Random(seed)
+    days = [f"2024-{month:02}-01" for month in range(1, 13, 2)]
+    facts = {"visits.csv": {("0", days[0]): 70}, "labels.csv": {("0", days[0]): 20}}
+    headers = {"visits.csv": "participant_id,visit_date,age", "labels.csv": "participant_id,label_date,mmse"}
+
+    def written():
+        lines = {name: [f"{who},{day},{value}" for (who, day), value in rows.items()] for name, rows in facts.items()}
+        return [study.table(name, headers[name], *lines[name]) for name in facts]
+
+    for _ in range(4):
+        with open_session(study.cohort.workspace, "test") as session:
+            for _ in range(3):
+                for _ in range(4):
+                    rows, key = facts[chance.choice(list(facts))], (chance.choice("12"), chance.choice(days))
+                    if not rows.pop(key, None):
+                        rows[key] = chance.randint(20, 30)
+                ingest(session, written())
+    once = Study(tmp_path / "once")
+    once.cohort.ingest(*written())
+    query = """SELECT COLUMNS(* EXCLUDE (known_at, superseded_at))::VARCHAR FROM internal.visit_labels
+        WHERE superseded_at IS NULL ORDER BY visit_id"""
+    assert study.rows(query) == once.rows(query) != []

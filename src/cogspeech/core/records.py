@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import date
 from operator import attrgetter
 from typing import NamedTuple, Self
@@ -100,9 +100,6 @@ class Demographics:
     education: float | None = None  # years
     race: str | None = None
 
-    def known(self) -> dict[str, float | str]:
-        return {name: value for name, value in asdict(self).items() if value is not None}
-
 
 @dataclass(frozen=True, slots=True)
 class Sample:
@@ -164,6 +161,7 @@ class Reading:
     entries: list[Entry] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    merged: set[str] = field(default_factory=set)  # the files that gave facts to an entry with another file's path
 
 
 def derive_visit_id(participant_id: str, visit_date: date | None, visit_number: int | None) -> str:

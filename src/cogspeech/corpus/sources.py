@@ -1,6 +1,5 @@
 """Reading a source: a manifest, a clinical table or a folder."""
 
-import gc
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -36,21 +35,15 @@ def read_source(path: Path, settings: Settings) -> Reading:
         If the source cannot be read at all. A bad row or file is a problem of the reading instead.
     """
     path = Path(os.path.abspath(path))
-    collecting = gc.isenabled()
-    gc.disable()  # a large table makes millions of objects and no cycles
-    try:
-        if os.path.isdir(path):
-            return read_folder(path, settings)
-        if role_of(path) in ("audio", "transcript", "turns") and path.suffix.lower() != ".txt" and os.path.exists(path):
-            message = "This is one visit's file, not a table. Ingest the folder that holds it, or a manifest."
-            raise InputError(path, "unknown_format", message)
-        if path.suffix.lower() in _OTHER_PROGRAMS and os.path.exists(path):
-            message = "This kind of file cannot be read. Save a table as CSV or xlsx, and unpack an archive."
-            raise InputError(path, "unknown_format", message)
-        return read_table(path, settings)
-    finally:
-        if collecting:
-            gc.enable()
+    if os.path.isdir(path):
+        return read_folder(path, settings)
+    if role_of(path) in ("audio", "transcript", "turns") and path.suffix.lower() != ".txt" and os.path.exists(path):
+        message = "This is one visit's file, not a table. Ingest the folder that holds it, or a manifest."
+        raise InputError(path, "unknown_format", message)
+    if path.suffix.lower() in _OTHER_PROGRAMS and os.path.exists(path):
+        message = "This kind of file cannot be read. Save a table as CSV or xlsx, and unpack an archive."
+        raise InputError(path, "unknown_format", message)
+    return read_table(path, settings)
 
 
 def list_files(paths: Iterable[str | Path]) -> list[Path]:

@@ -58,8 +58,9 @@ def compute(session: Session, versions: Sequence[Version], *, words: bool = Fals
     def take_staged() -> None:
         for view in by_view:
             staging.load(view, features.cache_table(view))
-        features.fill_gaps(store, versions)
+        features.fill_gaps(store)
 
+    features.find_gaps(store, versions)
     take_staged()
     pending = features.pending(store)
     if stale := sorted(

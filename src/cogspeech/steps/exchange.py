@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import logging
+import os
 import zlib
 from datetime import date, datetime
 from pathlib import Path
@@ -44,7 +45,7 @@ def export_model(session: Session, model_id: str, file: str | Path | None) -> Ta
     record = models.find_model(store, model_id)
     if record.retired:
         raise CogspeechError(f"{model_id} cannot be exported: {record.retired}.")
-    path = Path(file).expanduser().resolve() if file else workspace.exports / f"{model_id}.zip"
+    path = Path(os.path.expanduser(file)).resolve() if file else workspace.exports / f"{model_id}.zip"
     path = path / f"{model_id}.zip" if path.is_dir() else path
     if path.exists() and not _is_model_file(path):
         raise UsageError(f"{path} exists, and is not an exported model. Choose another name.")
@@ -76,7 +77,7 @@ def import_model(session: Session, file: str | Path) -> Table:
     """Register an exported model under a new id. The file is not trusted, and no code in it is run."""
     store = session.store
     try:
-        with opened(Path(file).expanduser()) as stream:
+        with opened(os.path.expanduser(file)) as stream:
             card, model = _read(stream, session.workspace.scratch)
         origin, versions = [str(part) for part in card["origin"]], [Version(*own) for own in card["versions"]]
         _check_origin(store, origin)

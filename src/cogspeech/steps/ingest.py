@@ -1,8 +1,11 @@
 """Reading sources into the store."""
 
+import gc
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from cogspeech.core.errors import CogspeechError, InputError, unknown_name
@@ -59,6 +62,19 @@ def _sources(session: Session, paths: Sequence[str | Path]) -> list[str]:
     return list(dict.fromkeys(session.workspace.portable(path.parent.resolve() / path.name) for path in absolute))
 
 
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A large source makes millions of objects and no cycles, and looking for them takes a third of the time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@_no_garbage_collection()
 def _ingest_source(session: Session, source: str, waiting: set[str]) -> Problem | None:
     """Load one source, or give the reason why none of it can be read. What it said before then stays."""
     store, path = session.store, session.workspace.root / source
@@ -81,7 +97,7 @@ def _ingest_source(session: Session, source: str, waiting: set[str]) -> Problem 
     if withdrawn := Withdrawn(store):
         reading = _without(reading, withdrawn)
     rows, problems = _with_files(session, source, reading, waiting)
-    sources.store_entries(store, source, rows, problems)
+    sources.store_entries(store, source, rows, problems, reading.merged)
     record_problems(store, f"source {source}", problems)
     return None
 
@@ -90,7 +106,7 @@ def _without(reading: Reading, withdrawn: Withdrawn) -> Reading:
     entries = [entry for entry in reading.entries if entry.participant_id not in withdrawn]
     if refused := len(reading.entries) - len(entries):
         log.warning("  %d of its rows belong to someone who withdrew, and were not read. Delete them there.", refused)
-    return Reading(reading.kind, entries, [problem for problem in reading.problems if not withdrawn.named_in(problem)])
+    return replace(reading, entries=entries, problems=[own for own in reading.problems if not withdrawn.named_in(own)])
 
 
 def _uses(entry: Entry) -> tuple[Use | None, Use | None, Use | None]:

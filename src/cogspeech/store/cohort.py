@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from cogspeech.core.files import digest
 from cogspeech.core.records import Demographics, Recording, Sample, Transcript, Turn
 from cogspeech.store.database import Database, script
 from cogspeech.store.features import assign_values
@@ -15,26 +16,36 @@ from cogspeech.store.writer import Writer
 if TYPE_CHECKING:
     import pandas as pd
 
+INPUTS = ("sources", "entries", "files", "heard")
+STAGES = {"merged_rows": "rows", "merged_tasks": "tasks", "current_visits": "visits"}
+HISTORIES = ("measures", "labels", "samples", "sample_files")
 DOUBTS = ("disagreements", "recording_doubts", "unplaced_labels")
-HISTORIES = ("visits", "measures", "labels", "visit_labels", "samples", "sample_files")
 
 
 def settle(writer: Writer, window_days: int) -> None:
     """Bring the histories into line with what the sources now say."""
+    rules = [script(f"derive/{name}") for name in (*STAGES.values(), *HISTORIES, *DOUBTS, "relabelled", "visit_labels")]
+    sums = writer.rows("SELECT " + ", ".join(f"(SELECT sum(hash(hash(t))) FROM internal.{t} t)" for t in INPUTS))
+    new_rules = writer.set_state("settled_by", digest([rules, window_days]))
+    if not writer.set_state("settled_from", digest(sums)) and not new_rules:
+        return
     writer.execute(f"SET VARIABLE window_days = {int(window_days)}")
-    writer.execute(f"CREATE OR REPLACE TEMP TABLE merged_rows AS {script('derive/rows')}")
-    writer.execute(f"CREATE OR REPLACE TEMP TABLE merged_tasks AS {script('derive/tasks')}")
-    writer.execute(f"CREATE OR REPLACE TEMP TABLE current_visits AS {script('derive/visits')}")
+    for table, name in STAGES.items():
+        writer.execute(f"CREATE OR REPLACE TEMP TABLE {table} AS {script(f'derive/{name}')}")
+    writer.record("internal.visits", "FROM current_visits")
     for history in HISTORIES:
-        writer.record(
-            f"internal.{history}", "FROM current_visits" if history == "visits" else script(f"derive/{history}")
-        )
+        writer.record(f"internal.{history}", script(f"derive/{history}"))
+    writer.execute(
+        f"CREATE OR REPLACE TEMP TABLE relabelled AS {script('derive/relabelled')}",
+        {"now": writer.now, "all": new_rules},
+    )
+    writer.record("internal.visit_labels", script("derive/visit_labels"), "visit_id IN (FROM relabelled)")
     doubts = " UNION ALL ".join(f"FROM ({script(f'derive/{name}')})" for name in DOUBTS)
     writer.record("internal.problems", doubts, "origin = 'sources'")
     for table in ("internal.scores", "internal.predictions"):
         writer.clear(table, "(visit_id, participant_id) NOT IN (SELECT (visit_id, participant_id) FROM current_visits)")
-    for temporary in ("merged_rows", "merged_tasks", "current_visits"):
-        writer.execute(f"DROP TABLE {temporary}")
+    for table in (*STAGES, "relabelled"):
+        writer.execute(f"DROP TABLE {table}")
     assign_values(writer)
 
 
@@ -79,13 +90,20 @@ def recording(path: str, turns: str | None, channel: int | None) -> Recording:
 def load_samples(database: Database, keys: list[tuple[str, str]], words: bool) -> Iterator[tuple[Sample, str | None]]:
     """The samples of these visits and tasks in order, each with the hash that its sound file must have."""
     rows = database.rows(
-        """SELECT task, t.body, f.path, s.turns, s.channel, s.audio_hash, v.age, v.sex, v.education, v.race
-        FROM (SELECT unnest($1::VARCHAR[]) AS visit_id, unnest($2::VARCHAR[]) AS task,
-            unnest(range(len($1))) AS place) k
-        JOIN (FROM internal.samples WHERE superseded_at IS NULL) s USING (visit_id, task)
+        """WITH wanted AS (
+            FROM (SELECT unnest($1::VARCHAR[]) AS visit_id, unnest($2::VARCHAR[]) AS task,
+                unnest(range(len($1))) AS place)
+            JOIN (FROM internal.samples WHERE superseded_at IS NULL) USING (visit_id, task)
+        ),
+        bodies AS (  -- found by rowid, so that the others are not read from the disk
+            FROM internal.transcripts
+            WHERE $3 AND rowid IN (SELECT t.rowid FROM internal.transcripts t SEMI JOIN wanted USING (transcript_hash))
+        )
+        SELECT task, t.body, f.path, s.turns, s.channel, s.audio_hash, v.age, v.sex, v.education, v.race
+        FROM wanted s
         JOIN (FROM internal.visits WHERE superseded_at IS NULL) v USING (visit_id)
         LEFT JOIN (FROM internal.sample_files WHERE superseded_at IS NULL AND role = 'audio') f USING (visit_id, task)
-        LEFT JOIN (FROM internal.transcripts WHERE $3) t USING (transcript_hash)
+        LEFT JOIN bodies t USING (transcript_hash)
         ORDER BY place""",
         [[visit_id for visit_id, _ in keys], [task for _, task in keys], words],
     )

@@ -17,7 +17,7 @@ APPLICABLE = """
             '|', CASE WHEN 'audio' IN v.inputs THEN s.audio_key END,
             '|', CASE WHEN 'demographics' IN v.inputs THEN s.demographics_key END
         )) AS input_hash
-    FROM ({samples}) s, ({versions}) v
+    FROM ({samples}) s CROSS JOIN ({versions}) v {unless}
     WHERE (v.tasks IS NULL OR s.task IN v.tasks) AND s.task NOT IN v.skips
         AND (v.inputs[1] <> 'transcript' OR s.transcript_hash IS NOT NULL)
         AND (v.inputs[1] <> 'audio' OR s.audio_key IS NOT NULL)
@@ -99,24 +99,15 @@ def add_version(writer: Writer, version: Version) -> None:
     )
 
 
-def _lacking(versions: Sequence[Version]) -> str:
-    names = ", ".join(literal(version) for version in versions) or "NULL"
-    applicable = APPLICABLE.format(
-        samples=CURRENT_SAMPLES, versions=f"FROM internal.versions WHERE family || '@' || version IN ({names})"
-    )
-    return f"""FROM ({applicable}) ANTI JOIN (FROM internal.feature_history WHERE superseded_at IS NULL)
-        USING (family, version, visit_id, task)"""
-
-
-def _cached(database: Database) -> str:
-    """Which of the rows of `candidates` have values."""
-    views = database.rows("SELECT DISTINCT family, version FROM candidates")
+def _cached(database: Database, table: str) -> str:
+    """Which of a table's rows have values."""
+    views = database.rows(f"SELECT DISTINCT family, version FROM {table}")
     parts = [
-        f"""FROM (FROM candidates WHERE family = {literal(family)} AND version = {literal(version)})
+        f"""FROM (FROM {table} WHERE family = {literal(family)} AND version = {literal(version)})
         SEMI JOIN {cache_table(f"{family}_{version}")} USING (input_hash)"""
         for family, version in views
     ]
-    return " UNION ALL ".join(parts) or "FROM candidates"
+    return " UNION ALL ".join(parts) or f"FROM {table}"
 
 
 def assign_values(writer: Writer) -> None:
@@ -125,27 +116,36 @@ def assign_values(writer: Writer) -> None:
     touched = f"""(visit_id, task) IN (
         SELECT (visit_id, task) FROM internal.samples WHERE known_at = {now} OR superseded_at = {now}
         UNION SELECT (visit_id, task) FROM internal.feature_history WHERE known_at = {now})"""
-    applicable = APPLICABLE.format(samples=f"{CURRENT_SAMPLES} AND {touched}", versions="FROM internal.versions")
+    applicable = APPLICABLE.format(
+        samples=f"{CURRENT_SAMPLES} AND {touched}", versions="FROM internal.versions", unless=""
+    )
     writer.execute(f"CREATE OR REPLACE TEMP TABLE candidates AS {applicable}")
-    writer.record("internal.feature_history", _cached(writer), touched)
+    writer.record("internal.feature_history", _cached(writer, "candidates"), touched)
     failed = (
         "origin NOT LIKE 'source%' AND visit_id IN (SELECT visit_id FROM internal.samples WHERE superseded_at = {})"
     )
     writer.clear("internal.problems", failed.format(now))
 
 
-def fill_gaps(writer: Writer, versions: Sequence[Version]) -> None:
-    """Give cached values to the samples that lack them, and leave the rest in the table `gaps`."""
-    writer.execute(f"CREATE OR REPLACE TEMP TABLE candidates AS {_lacking(versions)}")
-    writer.execute(f"CREATE OR REPLACE TEMP TABLE found AS {_cached(writer)}")
-    if writer.value("SELECT count(*) FROM found"):
-        writer.insert("internal.feature_history", "FROM found")
-    writer.execute(
-        """CREATE OR REPLACE TEMP TABLE gaps AS
-        SELECT family || '_' || version AS work, visit_id, task, input_hash
-        FROM candidates ANTI JOIN found USING (family, version, visit_id, task);
-        DROP TABLE found"""
+def find_gaps(writer: Writer, versions: Sequence[Version]) -> None:
+    """Fill the table `gaps` with the samples that lack values of these versions."""
+    names = ", ".join(literal(version) for version in versions) or "NULL"
+    lacking = APPLICABLE.format(
+        samples=CURRENT_SAMPLES,
+        versions=f"FROM internal.versions WHERE family || '@' || version IN ({names})",
+        unless="""ANTI JOIN (FROM internal.feature_history WHERE superseded_at IS NULL)
+            USING (family, version, visit_id, task)""",
     )
+    writer.execute(f"CREATE OR REPLACE TEMP TABLE gaps AS SELECT family || '_' || version AS work, * FROM ({lacking})")
+
+
+def fill_gaps(writer: Writer) -> None:
+    """Give cached values to the samples in `gaps`, and leave the rest there."""
+    writer.execute(f"CREATE OR REPLACE TEMP TABLE found AS {_cached(writer, 'gaps')}")
+    if writer.value("SELECT count(*) FROM found"):
+        writer.insert("internal.feature_history", "SELECT * EXCLUDE (work) FROM found")
+        writer.execute("CREATE OR REPLACE TEMP TABLE gaps AS FROM gaps ANTI JOIN found USING (work, visit_id, task)")
+    writer.execute("DROP TABLE found")
 
 
 def pending(writer: Writer) -> list[Pending]:

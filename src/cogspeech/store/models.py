@@ -12,7 +12,7 @@ from cogspeech.store.database import Database, Table, literal
 from cogspeech.store.writer import Writer
 
 if TYPE_CHECKING:
-    from cogspeech.models.comparison import Evaluation
+    from cogspeech.models.evaluation import Evaluation
 
 WORDS = "utterances"
 MODEL_ID = re.compile(r"(ad|mmse|stage)-.+-\d+")

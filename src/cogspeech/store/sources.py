@@ -1,15 +1,18 @@
 """The sources, their rows and their files, as they were last read."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from datetime import date
 from typing import NamedTuple
 
 from cogspeech.core.files import digest
 from cogspeech.core.records import Problem, Transcript
-from cogspeech.store.database import Database, literal
+from cogspeech.store.database import Database, literal, script
 from cogspeech.store.problems import record_problems
 from cogspeech.store.writer import Writer
+
+SAME_ROW = """f.participant_id = e.participant_id AND f.own_id = e.own_id AND f.label_only = e.label_only
+    AND f.task IS NOT DISTINCT FROM e.task"""
 
 
 class EntryRow(NamedTuple):
@@ -137,59 +140,29 @@ def store_transcripts(writer: Writer, transcripts: Iterable[TranscriptRow]) -> N
             writer.insert("internal.transcripts", 'FROM "read" ANTI JOIN internal.transcripts USING (transcript_hash)')
 
 
-def store_entries(writer: Writer, source: str, entries: Sequence[EntryRow], problems: Sequence[Problem]) -> None:
-    """Replace a source's rows, keeping the earlier state of those that were set aside."""
-    aside = [(source, *problem) for problem in problems if problem.set_aside and problem.kind != "duplicate_row"]
-    with writer.shaped("fresh", "internal.entries", entries), writer.shaped("aside", "internal.problems", aside):
-        scope = f"source = {literal(source)}"
-        writer.record("internal.entries", _with_earlier_state(scope) if aside else "FROM fresh", scope)
+def store_entries(
+    writer: Writer, source: str, entries: Sequence[EntryRow], problems: Sequence[Problem], merged: Set[str]
+) -> None:
+    """Replace a source's rows, keeping the earlier state of those that were set aside.
 
-
-def _with_earlier_state(scope: str) -> str:
-    """The rows of `fresh`, and what the stored ones said where `aside` has a problem.
-
-    A row that is set aside is known by its visit, else by its participant, else by its place in its file. The last two
-    are loose, so they keep no row whose file has just gone to another visit. A kept row gives up its line where its
-    visit has fresh rows, so that their corrections outrank it. A fresh row that was merged from several, of which one
-    has turned bad, has its blanks filled.
+    `merged` are the source's tables that gave facts to the rows of another of its files. They are remembered, as
+    hashes, since no row shows what is missing when one of them turns bad.
     """
-    facts = ", ".join(
-        f"coalesce(f.{name}, e.{name}) AS {name}" for name in ("age", "sex", "education", "race", "diagnosis", "mmse")
-    )
-    same_row = """f.participant_id = e.participant_id AND f.own_id = e.own_id AND f.label_only = e.label_only
-        AND f.task IS NOT DISTINCT FROM e.task"""
-    return f"""
-        WITH stored AS (FROM internal.entries WHERE {scope}),
-        unread AS (
-            SELECT path FROM aside WHERE kind = 'cut_off'
-                OR (participant_id IS NULL AND (line IS NULL OR kind NOT IN ('bad_value', 'missing_value', 'bad_row')))
-        ),
-        gone AS (FROM stored e ANTI JOIN fresh f ON {same_row}),
-        unmoved AS (
-            FROM gone e ANTI JOIN (FROM fresh f ANTI JOIN stored e ON {same_row}) f
-                ON f.task = e.task
-                AND coalesce(f.transcript_file, f.audio_file) = coalesce(e.transcript_file, e.audio_file)
-        ),
-        kept AS (
-            FROM gone e SEMI JOIN aside a ON a.visit_id = e.own_id
-            UNION FROM unmoved SEMI JOIN (FROM aside WHERE visit_id IS NULL) USING (participant_id)
-            UNION FROM unmoved SEMI JOIN unread USING (path)
-            UNION FROM unmoved e SEMI JOIN (FROM aside WHERE visit_id IS NULL AND participant_id IS NULL) a
-                ON a.path = e.path AND coalesce(a.line = e.line, true)
-        ),
-        troubled AS (
-            FROM stored e SEMI JOIN (FROM aside WHERE kind IN ('bad_value', 'bad_row')) a ON a.visit_id = e.own_id
-            UNION FROM stored SEMI JOIN unread USING (path)
-        )
-        SELECT f.* REPLACE (
-            {facts},
-            CASE WHEN f.mmse IS NULL AND e.mmse IS NOT NULL THEN e.mmse_converted ELSE f.mmse_converted END
-                AS mmse_converted,
-            CASE WHEN e.path IN (FROM unread) THEN e.path ELSE f.path END AS path
-        )
-        FROM fresh f LEFT JOIN troubled e ON {same_row}
-        UNION ALL
-        SELECT * REPLACE (CASE WHEN own_id NOT IN (SELECT own_id FROM fresh) THEN line END AS line) FROM kept"""
+    aside = [(source, *problem) for problem in problems if problem.set_aside and problem.kind != "duplicate_row"]
+    name = f"merged in {digest(source)}"
+    earlier = set((writer.state(name) or "").split())
+    lapsed = [row for row in aside if earlier and digest(row[1]) in earlier]
+    if merged or earlier:
+        writer.set_state(name, " ".join(sorted(map(digest, {*merged, *(row[1] for row in lapsed)}))))
+    scope = f"source = {literal(source)}"
+    query = f"""WITH stored AS (FROM internal.entries WHERE {scope})
+        FROM ({script("derive/earlier_state").format(same_row=SAME_ROW)})"""
+    with (
+        writer.shaped("fresh", "internal.entries", entries),
+        writer.shaped("aside", "internal.problems", aside),
+        writer.shaped("lapsed", "internal.problems", lapsed),
+    ):
+        writer.record("internal.entries", query if aside else "FROM fresh", scope)
 
 
 def drop_unused_files(writer: Writer, in_use: Iterable[str]) -> None:

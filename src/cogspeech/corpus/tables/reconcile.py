@@ -76,7 +76,7 @@ def _all_alike(rows: list[Entry]) -> bool:
 
 class _Checker:
     def __init__(self, reading: Reading, sheet_of: Callable[[Entry], str]) -> None:
-        self.problems = reading.problems
+        self.problems, self.merged = reading.problems, reading.merged
         self.sheet_of = sheet_of
         self.everything = reading.entries
         self.by_line: dict[Hashable, list[object]] = defaultdict(list)
@@ -100,6 +100,7 @@ class _Checker:
             for same in tasks.values()
             if len(same) == 1 or not self._conflict(same, _TASK_FACTS, _measure_names(same))
         ]
+        self.merged |= {row.path for same in tasks.values() for row in same if row.path != same[0].path}
         return self._split_measures(merged)
 
     def _without_repeats(self, rows: list[Entry]) -> list[Entry]:
