@@ -21,6 +21,7 @@ from cogspeech.store.cohort import load_samples
 from cogspeech.store.database import Table
 from cogspeech.store.failures import Failure, forget_failures, record_failures
 from cogspeech.store.key_features import update_feature_views
+from cogspeech.store.models import WORDS
 from cogspeech.store.staging import Staging
 
 LOADED_AT_ONCE = 5_000
@@ -37,8 +38,9 @@ def compute_features(session: Session, names: Sequence[str] = (), *, retry: bool
     """Compute the named families, or the standing set and all that the scoring models need."""
     current = named_versions(names, session.settings) if names else standing_versions(session.settings)
     features.register(session.store, current)
-    pinned = [] if names else pinned_versions(session.store, scoring_models(session.store, session.settings))
-    return compute(session, [*current, *(version for version in pinned if version.is_computable())], retry=retry)
+    models = [] if names else scoring_models(session.store, session.settings)
+    pinned = [version for version in pinned_versions(session.store, models) if version.is_computable()]
+    return compute(session, [*current, *pinned], words=any(WORDS in model.views for model in models), retry=retry)
 
 
 def compute(session: Session, versions: Sequence[Version], *, words: bool = False, retry: bool = False) -> Table:

@@ -10,11 +10,10 @@ from cogspeech.store.database import Table
 
 def fetch_resources(workspace: Workspace) -> Table:
     """Download the models of every installed family and, with the asr extra, the recogniser that the settings name."""
-    from cogspeech.features.audio import recognition, voices
+    from cogspeech.features.audio import recognition
 
     settings = load_settings(workspace.settings_file) if workspace.settings_file.exists() else Settings()
     resources = [resource for family in all_families() if has_extra(family.extra) for resource in family.resources]
-    resources += voices.RESOURCES
     if has_extra("asr") and settings.speech.model_folder is None:
         resources.append(recognition.recogniser_resource(settings.speech))
     by_name = {resource.name: resource for resource in resources}

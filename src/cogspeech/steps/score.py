@@ -24,7 +24,7 @@ def score(session: Session, *, computed: bool = False) -> None:
     if not records:
         log.warning(NO_MODEL)
     versions = [version for version in pinned_versions(store, records) if not computed or not version.is_computable()]
-    words = any(WORDS in record.views for record in records)
+    words = not computed and any(WORDS in record.views for record in records)
     if versions or words:
         compute(session, versions, words=words)
     for record in records:

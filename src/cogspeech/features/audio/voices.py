@@ -6,14 +6,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cogspeech.core.records import Recording, Turn
-from cogspeech.core.resources import Resource
 from cogspeech.corpus.audio import RATE, decode
 from cogspeech.features.audio import sound, spans, vad
 from cogspeech.features.audio.voiceprints import HOP, unit, voiceprints
 
 REVISION = 1  # raise it when the same recording would give different turns, also through a new voice_encoder.onnx
 VERSION = f"voices-{REVISION}.{sound.REVISION}"
-RESOURCES: tuple[Resource, ...] = ()  # the speaker model ships in the package
 
 FRAME_S = HOP / RATE
 LONG, LONG_STEP = 160, 80  # frames: the windows that decide how many voices there are
