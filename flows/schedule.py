@@ -2,6 +2,10 @@
 
 import logging
 import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cogspeech.core.errors import UsageError, unknown_name
@@ -22,10 +26,11 @@ def serve(workspace: Workspace, cron: str, flow_name: str, timezone: str | None,
     if flow_name not in FLOWS:
         raise unknown_name("flow", flow_name, FLOWS)
     timezone = timezone or get_localzone_name() or "UTC"
+    _check_zone(timezone)
     check_location(workspace)
     load_settings(workspace.settings_file)
     own_server = not os.environ.get("PREFECT_API_URL")
-    with prefect_api(workspace, lasting=True, port=port) as address:
+    with prefect_api(workspace, lasting=True, port=port) as address, _temporary_files_in(workspace.prefect):
         from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
         from prefect.schedules import Cron
         from prefect.types.entrypoint import EntrypointType
@@ -33,7 +38,7 @@ def serve(workspace: Workspace, cron: str, flow_name: str, timezone: str | None,
         from cogspeech.flows.nightly import nightly_flow
         from cogspeech.flows.training import training_flow
 
-        _check(cron, timezone)
+        _check_cron(cron)
         log.info("Serving the %s flow at '%s' (%s). Stop with Ctrl-C.", flow_name, cron, timezone)
         if own_server:
             log.info(
@@ -52,13 +57,26 @@ def serve(workspace: Workspace, cron: str, flow_name: str, timezone: str | None,
         )
 
 
-def _check(cron: str, timezone: str) -> None:
-    from prefect.client.schemas.schedules import CronSchedule
+@contextmanager
+def _temporary_files_in(folder: Path) -> Iterator[None]:
+    """Prefect's runner otherwise needs /tmp/runner_storage, which belongs to whoever on this machine came first."""
+    before, tempfile.tempdir = tempfile.tempdir, str(folder)
+    try:
+        yield
+    finally:
+        tempfile.tempdir = before
 
+
+def _check_zone(timezone: str) -> None:
     try:
         ZoneInfo(timezone)
-    except (ZoneInfoNotFoundError, ValueError):
+    except (ZoneInfoNotFoundError, ValueError, OSError):
         raise UsageError(f"There is no time zone named {timezone!r}. Use a name such as Europe/Rome.") from None
+
+
+def _check_cron(cron: str) -> None:
+    from prefect.client.schemas.schedules import CronSchedule
+
     try:
         CronSchedule(cron=cron)
     except ValueError:

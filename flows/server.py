@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
 from importlib.metadata import version
 from pathlib import Path
@@ -80,11 +81,16 @@ def _client_settings(values: dict[str, str]) -> Iterator[None]:
 
 def _check_answers(address: str) -> None:
     from prefect import get_client
+    from prefect.exceptions import PrefectHTTPStatusError
 
-    if error := get_client(sync_client=True).api_healthcheck():
-        raise CogspeechError(
-            f"The Prefect server at {address} does not answer ({error}). Start it, or unset PREFECT_API_URL."
-        )
+    try:
+        get_client(sync_client=True).hello()  # unlike the health check, this needs the password
+    except Exception as error:
+        if isinstance(error, PrefectHTTPStatusError) and error.response.status_code == HTTPStatus.UNAUTHORIZED:
+            cause = "needs its password. Put it in PREFECT_API_AUTH_STRING"
+        else:
+            cause = f"does not answer ({error}). Start it"
+        raise CogspeechError(f"The Prefect server at {address} {cause}, or unset PREFECT_API_URL.") from None
 
 
 @contextmanager

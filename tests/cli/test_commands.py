@@ -38,6 +38,7 @@ def test_exit_status_is_3_only_for_new_input_that_is_set_aside(study):
         (["sql", "-- nothing yet\n/* at\nall */ ;"], 2),
         (["sql", "SELECT 'caf\udce9'"], 2),
         (["export", "--model", "ad-default-1", "--deidentify"], 2),
+        (["schedule", "--cron", "0 2 * * *", "--timezone", "Europe"], 2),
         (["score"], 1),
         (["ingest", "no-such-file.csv"], 1),
         (["promote", "nothing"], 2),

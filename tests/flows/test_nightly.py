@@ -52,10 +52,20 @@ def test_a_failed_night_changes_nothing_shows_as_failed_and_tells_prefect_no_sec
     assert "rhubarb" not in stored
 
 
+def test_a_wrong_password_for_prefect_is_named(trained, monkeypatch):
+    monkeypatch.setenv("PREFECT_API_AUTH_STRING", "cogspeech:wrong")
+    result = trained.command("run")
+    assert result.returncode == 1
+    assert "PREFECT_API_AUTH_STRING" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
 def test_a_schedule_fires_and_scores_a_visit_that_was_dropped_in(_trained, tmp_path):
     study = _trained.copy_to(tmp_path)
     call = [BIN / "cogspeech", "-w", study.root, "schedule", "--cron", "* * * * * */10", "--port", "0"]
-    with (tmp_path / "log").open("w") as log, subprocess.Popen(call, stderr=log, start_new_session=True) as serving:
+    (tmp_path / "runner_storage").touch()  # as unusable as another user's folder of that name
+    options = {"start_new_session": True, "env": os.environ | {"TMPDIR": str(tmp_path)}}
+    with (tmp_path / "log").open("w") as log, subprocess.Popen(call, stderr=log, **options) as serving:
         try:
             [person] = add_visits(study.files, people=1, audio=False)
             query = "SELECT count(ad_probability + mmse) FROM predictions WHERE participant_id = ?"
