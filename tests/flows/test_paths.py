@@ -23,7 +23,8 @@ def test_a_study_runs_in_a_folder_with_odd_characters(tmp_path, scheduler):
     assert [path.name for path in tmp_path.iterdir()] == [ODD]
 
 
-def test_a_question_mark_is_refused_with_its_cause_before_anything_is_made(tmp_path):
-    with pytest.raises(CogspeechError, match="question mark"):
-        Cohort(tmp_path / "why?" / "study").init()
+@pytest.mark.parametrize(("name", "cause"), [("why?", "question mark"), ("caf\udce9", "not UTF-8")], ids=ascii)
+def test_a_path_that_duckdb_cannot_use_is_refused_before_anything_is_made(tmp_path, name, cause):
+    with pytest.raises(CogspeechError, match=cause):
+        Cohort(tmp_path / name / "study").init()
     assert not any(tmp_path.iterdir())

@@ -1,6 +1,8 @@
 import csv
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -25,3 +27,11 @@ def test_csv_gives_back_every_number_exactly_and_null_as_an_empty_cell(tmp_path_
         assert [row[name] == "" for name in names] == np.isnan(block[0]).tolist()
         read = np.array([float(row[name] or "nan") for name in names]).astype(block.dtype)
         assert np.array_equal(read, block[0], equal_nan=True)
+
+
+def test_parquet_takes_any_file_name_and_any_output_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    output = Path("run:1", "out.parquet")
+    output.parent.mkdir()
+    FeatureTable(["caf\udce9.txt"], [(["a__b"], np.ones((1, 1)))], []).write(output)
+    assert pd.read_parquet(tmp_path / output).to_dict("list") == {"file": [r"caf\xe9.txt"], "a__b": [1.0]}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -59,13 +60,15 @@ class FeatureTable(NamedTuple):
         import pyarrow as pa
         import pyarrow.parquet as pq
 
-        columns = {"file": pa.array(self.files, pa.string())}
+        files = [os.fsencode(file).decode(errors="backslashreplace") for file in self.files]  # Parquet needs UTF-8
+        columns = {"file": pa.array(files, pa.string())}
         for names, values in self.blocks:
             kind = pa.float32() if values.dtype == np.float32 else pa.float64()
             for name, column in zip(names, np.ascontiguousarray(values.T), strict=True):
                 known = np.packbits(~np.isnan(column), bitorder="little")
                 columns[name] = pa.Array.from_buffers(kind, len(column), [pa.py_buffer(known), pa.py_buffer(column)])
-        pq.write_table(pa.table(columns), path, use_dictionary=False, write_statistics=False)
+        with path.open("wb") as file:  # pyarrow would take a path such as run:1/out.parquet for a URL
+            pq.write_table(pa.table(columns), file, use_dictionary=False, write_statistics=False)
 
 
 def check_output(output: Path) -> None:
