@@ -3,8 +3,8 @@
 name: cogspeech
 
 x-cogspeech: &cogspeech
-  build: .
   image: cogspeech
+  pull_policy: never
   init: true
   restart: unless-stopped
   volumes:
@@ -48,6 +48,7 @@ services:
 
   nightly:
     <<: *cogspeech
+    build: .  # only here: services that build one tag at the same time can fail with "already exists"
     command: [cogspeech, -w, /workspace, schedule, --cron, "${CRON:-0 2 * * *}", --timezone, "${TIMEZONE:-UTC}"]
     environment:
       PREFECT_API_URL: http://prefect:4200/api

@@ -28,6 +28,7 @@ def free_port():
 
 def test_the_file_is_valid_and_publishes_only_on_loopback():
     assert [port for service in SERVICES.values() for port in service.get("ports", ())] == ["127.0.0.1:4200:4200"]
+    assert sum("build" in service for service in SERVICES.values()) == 1
     if not shutil.which("docker-compose"):
         pytest.skip("needs the docker-compose client")
     subprocess.run(["docker-compose", "-f", FILE, "config", "--quiet"], env=os.environ | VARIABLES, check=True)
