@@ -27,7 +27,8 @@ Methods and measured accuracy: [syntax](syntax.md), [pictures](pictures.md), [wo
 SETTINGS = """# Settings
 
 `cogspeech init` writes this file as `cogspeech.toml`. A mistake in it stops a command before any work, with the line
-and the fix. Paths are relative to the workspace.
+and the fix. Paths are relative to the workspace. Each heading may stand only once, so put the lines of another page's
+example under the heading that is already there.
 
 ```toml
 {template}```
