@@ -156,6 +156,16 @@ class Database:
             self._connection.unregister(name)
 
     @contextmanager
+    def memory_limited(self, size: int) -> Iterator[None]:
+        """Hold DuckDB, on all the connections to this state, to so many bytes."""
+        before = self.value("SELECT current_setting('memory_limit')")
+        self.execute(f"SET memory_limit = '{size}B'")
+        try:
+            yield
+        finally:
+            self.execute(f"SET memory_limit = {literal(before)}")
+
+    @contextmanager
     def served(self) -> Iterator[None]:
         """Let Feast read this state, published or not, in place of the file."""
         token = _served.set(self)

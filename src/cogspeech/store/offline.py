@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from threading import Lock
 from typing import Any, Literal
 
 import pandas as pd
@@ -21,6 +22,7 @@ from cogspeech.store.retrieval import as_known, side_by_side
 from cogspeech.store.served import ServedView
 
 TIME = "event_timestamp"
+_one_request = Lock()  # each sets the memory that it needs, and uses all the cores
 
 
 class CohortSource(DataSource):
@@ -126,7 +128,7 @@ class CohortOfflineStore(OfflineStore):
         views = {view.projection.name_to_use(): view for view in feature_views}
 
         def join() -> pd.DataFrame:
-            with shared_state(path).cursor() as database:
+            with _one_request, shared_state(path).cursor() as database:
                 entities = database.frame(entity_df) if isinstance(entity_df, str) else entity_df.reset_index(drop=True)
                 blocks = [
                     _features(database, entities, views[name], names[name], full_feature_names)

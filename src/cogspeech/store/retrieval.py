@@ -1,8 +1,9 @@
 """The point-in-time join."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,9 @@ from cogspeech.store.database import Database, quoted, script
 from cogspeech.store.served import ServedView
 
 BATCH_VALUES = 1_000_000
-THREADS = min(os.cpu_count() or 1, 4)  # each holds 2,048 rows of values, several times over
+THREADS = min(os.cpu_count() or 1, 4)
+VECTOR = 2_048  # DuckDB decodes so many rows at once, and may hold them four times over
+SPARE_BYTES = 32_000_000
 
 
 def as_known(
@@ -50,27 +53,46 @@ def side_by_side(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 def _unpacked(database: Database, matches: str, view: ServedView, names: Sequence[str], rows: int) -> pd.DataFrame:
     """Scatter arrays of values into one matrix; naming thousands of columns in SQL would take far longer."""
-    places = {name: place for place, name in enumerate(view.columns)}
-    picked = slice(None) if list(names) == list(places) else [places[name] for name in names]
+    columns = {name: place for place, name in enumerate(view.columns)}
+    picked = slice(None) if list(names) == list(columns) else [columns[name] for name in names]
     matrix = np.empty((rows, len(names)), np.float32 if view.columns[names[0]] == "FLOAT" else np.float64)
-    batch_rows = BATCH_VALUES // len(places) + 1
+    found = f"SELECT t.rowid, row_number FROM ({matches}) JOIN {view.values_table} t USING (input_hash) ORDER BY 1"
+    rowids, targets = (column.to_numpy() for column in database.batches(found).read_all().columns)
 
-    def fill(part: pa.Table) -> None:
-        first, last = part["place"][0], part["place"][-1]
-        query = f"""SELECT row_number, result FROM {view.values_table} stored JOIN part ON stored.rowid = place
-            WHERE stored.rowid BETWEEN {first} AND {last}"""
-        with database.cursor() as own, own.holding("part", part):
-            for batch in own.batches(query, batch_rows):
-                values = batch["result"].flatten().to_numpy(zero_copy_only=False).reshape(-1, len(places))
-                matrix[batch["row_number"].to_numpy()] = values[:, picked]
+    def fill(part: np.ndarray) -> None:
+        for ids, values in _stored_rows(database, view, part):
+            own = slice(*np.searchsorted(rowids, [ids[0], ids[-1] + 1]))
+            is_shared = own.stop - own.start > len(ids)  # several visits may have one stored row
+            matrix[targets[own]] = (values[np.searchsorted(ids, rowids[own])] if is_shared else values)[:, picked]
 
-    found = database.batches(
-        f"""SELECT row_number, stored.rowid AS place FROM ({matches}) JOIN {view.values_table} stored USING (input_hash)
-        ORDER BY place"""
-    ).read_all()
-    # DuckDB reads up to 122,880 rows of a table in one thread, however wide they are, so the rows are shared out here.
-    size = max(-(-len(found) // THREADS), batch_rows)
-    with ThreadPoolExecutor(THREADS) as threads:
-        list(threads.map(fill, [found.slice(start, size) for start in range(0, len(found), size)]))
-    matrix[np.isin(np.arange(rows), found["row_number"], invert=True)] = np.nan
+    parts, row_bytes = _shared_out(np.unique(rowids)), len(columns) * matrix.itemsize
+    needed = SPARE_BYTES + len(parts) * 4 * VECTOR * row_bytes
+    is_large = len(rowids) * row_bytes > needed  # fresh memory for DuckDB's cache would cost as much as the reading
+    with database.memory_limited(needed) if is_large else nullcontext(), ThreadPoolExecutor(THREADS) as threads:
+        list(threads.map(fill, parts))
+    matrix[np.isin(np.arange(rows), targets, invert=True)] = np.nan
     return pd.DataFrame(matrix, columns=list(names), copy=False)
+
+
+def _shared_out(rowids: np.ndarray) -> list[np.ndarray]:
+    """Whole vectors for each thread. DuckDB itself gives one thread 122,880 rows, however wide they are."""
+    starts = np.flatnonzero(np.diff(rowids // VECTOR, prepend=-1))
+    cuts = np.unique(starts[np.arange(THREADS) * len(starts) // THREADS]) if len(starts) else starts
+    return np.split(rowids, cuts)[1:]
+
+
+def _stored_rows(database: Database, view: ServedView, rowids: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Batches of ascending rowids with their values.
+
+    Flat values cost half the memory of arrays. They do not say whose they are, but a scan with no join keeps its order.
+    """
+    first, last, width = rowids[0], rowids[-1], len(view.columns)
+    wanted = np.full(last - first + 1, b"0")
+    wanted[rowids - first] = b"1"
+    query = f"""SELECT unnest(result) FROM {view.values_table} WHERE CASE WHEN rowid BETWEEN {first} AND {last}
+        THEN get_bit('{wanted.tobytes().decode()}'::BIT, (rowid - {first})::INTEGER) END = 1"""
+    size = BATCH_VALUES // width + 1
+    with database.cursor() as own:
+        for start, batch in zip(range(0, len(rowids), size), own.batches(query, size * width), strict=True):
+            ids = rowids[start : start + size]
+            yield ids, batch[0].to_numpy(zero_copy_only=False).reshape(len(ids), width)
