@@ -1,19 +1,18 @@
-"""Time and memory of each command as a synthetic cohort grows: ``python -m benchmarks.scale [VISITS]...``.
-
-The workspaces are kept in .bench, where the speed table's nights use them.
-"""
+"""Time and memory of each command as a synthetic cohort grows: ``python -m benchmarks.scale [VISITS]...``."""
 
 import os
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.speed.harness import COGSPEECH, command, use_two_cores
+from benchmarks.speed.harness import COGSPEECH, use_two_cores
 from cogspeech.core.workspace import Workspace
 from cogspeech.corpus.synthetic import write_cohort
 from cogspeech.features.engine import Job, compute_batch
@@ -26,14 +25,7 @@ from cogspeech.store.staging import Staging
 VISITS_EACH = 4
 MOST_COMPUTED = 10_000  # a larger store gets generated values
 TEMPLATES = 200
-OTHER_COMMANDS = (
-    ["report"],
-    ["export"],
-    ["promote", "ad-default-1"],
-    ["withdraw", "SYN001"],
-    ["sql", "SELECT avg(ttr) FROM features.lexical"],
-    ["sql", "FROM trajectories WHERE reliable_decline"],
-)
+MOST_COMPARED = 10_000  # a bare `compare` of more takes an hour
 
 
 def workspace_of(scratch: Path, visits: int) -> Path:
@@ -79,26 +71,65 @@ def build(scratch: Path, visits: int) -> Iterator[tuple[str, float, float]]:
     manifest = write_cohort(files_of(scratch, visits), people=visits // VISITS_EACH, visits=VISITS_EACH, audio=False)
     yield "init", *timed(root, "init")
     yield "ingest", *timed(root, "ingest", manifest)
-    if visits > MOST_COMPUTED:  # in a process of its own, whose memory later commands do not inherit
-        script = "import sys, benchmarks.scale as scale; scale.stage_generated_values(sys.argv[1])"
-        subprocess.run([sys.executable, "-c", script, root], check=True)
+    if visits > MOST_COMPUTED:
+        in_own_process(stage_generated_values, root)
     for name in ("features", "train", "score"):
         yield name, *timed(root, name)
 
 
+def store_generated_attention(root: Path) -> None:
+    """Give the AD model's scores a random weight for each word, as a network would have stored."""
+    with open_session(Workspace(root), "generate") as session:
+        session.store.write(
+            """UPDATE internal.scores s SET attention = a.lines FROM (
+                SELECT visit_id,
+                    list({'words': [json_array(word, random()) FOR word IN text.split(' ')]})::JSON AS lines
+                FROM utterances WHERE is_participant GROUP BY visit_id
+            ) a WHERE s.visit_id = a.visit_id AND s.model_id LIKE 'ad-%' AND s.superseded_at IS NULL"""
+        )
+
+
+def in_own_process(function: Callable[[Path], None], root: Path) -> None:
+    """Later commands must not inherit its memory."""
+    script = f"import sys, benchmarks.scale as scale; scale.{function.__name__}(sys.argv[1])"
+    subprocess.run([sys.executable, "-c", script, root], check=True)
+
+
+def other_commands(root: Path, visits: int) -> Iterator[tuple[str, float, float]]:
+    """Time the rest of the commands on a scored workspace, which they change."""
+    other, file = root.with_name(f"other-{visits}"), root.with_name("model.zip")
+    commands: list[list[object]] = [
+        ["features"],
+        ["status"],
+        ["report"],
+        ["report", "--participant", "SYN001"],
+        ["export"],
+        ["export", "--model", "ad-default-1", "-o", file],
+        ["promote", "ad-default-1"],
+        ["sql", "SELECT avg(ttr) FROM features.lexical"],
+        ["sql", "FROM trajectories WHERE reliable_decline"],
+        ["compare", "--recipe", "default"],
+        *[["compare"]] * (visits <= MOST_COMPARED),
+    ]
+    for arguments in commands:
+        yield " ".join(map(str, arguments)), *timed(root, *arguments)
+    timed(other, "init")
+    yield "import", *timed(other, "import", file)
+    subprocess.run([sys.executable, "-m", "benchmarks.interfaces", root], check=True)
+    yield "withdraw", *timed(root, "withdraw", "SYN001")
+    yield "withdraw --yes", *timed(root, "withdraw", "SYN001", "--yes")
+    in_own_process(store_generated_attention, root)
+    yield "attention", *timed(root, "attention", max((root / "models").glob("ad-*")).name)
+
+
 def main(sizes: list[int]) -> None:
     use_two_cores()
-    scratch = Path(".bench").resolve()
     for visits in sizes:
-        root = workspace_of(scratch, visits)
-        for name, seconds, memory in build(scratch, visits):
-            print(f"{visits:,} visits, {name}: {seconds:.1f} s, {memory:.2f} GB", flush=True)
-        for arguments in OTHER_COMMANDS:
-            seconds, memory = timed(root, *arguments)
-            print(f"{visits:,} visits, {' '.join(arguments)}: {seconds:.1f} s, {memory:.2f} GB", flush=True)
-        script = "import sys, cogspeech; cogspeech.Cohort(sys.argv[1]).dataset()"
-        print(f"{visits:,} visits, Cohort.dataset: {command(sys.executable, '-c', script, root)():.1f} s", flush=True)
-        print(f"{visits:,} visits, store: {Workspace(root).database.stat().st_size / 1e6:.0f} MB", flush=True)
+        with TemporaryDirectory() as name:
+            root = workspace_of(Path(name), visits)
+            for work, seconds, memory in chain(build(Path(name), visits), other_commands(root, visits)):
+                size = Workspace(root).database.stat().st_size / 1e6
+                print(f"{visits:,} visits, {work}: {seconds:.1f} s, {memory:.2f} GB; store {size:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

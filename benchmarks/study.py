@@ -8,10 +8,9 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pandas as pd
 from distributed import Client
-from feast import FeatureStore
 
+from benchmarks.interfaces import time_interfaces
 from benchmarks.scale import timed
 from benchmarks.speed.harness import use_two_cores
 from cogspeech import Cohort
@@ -52,21 +51,6 @@ def backfill(cohort: Cohort, folder: Path) -> None:
     cohort.features()
 
 
-def interfaces(cohort: Cohort) -> None:
-    request = cohort.sql("SELECT visit_id, task FROM samples").assign(event_timestamp=pd.Timestamp.now("UTC"))
-    store = FeatureStore(repo_path=str(cohort.workspace.feature_repo))
-    service = store.get_feature_service("ad-default-1")
-    for name, call in {
-        "Cohort.sql, lexical": lambda: cohort.sql("FROM features.lexical"),
-        "Cohort.sql, compare16": lambda: cohort.sql("FROM features.compare16"),
-        "Cohort.dataset": cohort.dataset,
-        "Feast, a model's service": lambda: store.get_historical_features(request, service, True).to_df(),
-    }.items():
-        started = time.perf_counter()
-        call()
-        print(f"{name}: {time.perf_counter() - started:.2f} s", flush=True)
-
-
 def main() -> None:
     use_two_cores()
     with TemporaryDirectory() as name:
@@ -76,7 +60,7 @@ def main() -> None:
         backfill(cohort, folder)
         for arguments in COMMANDS:
             if arguments[0] == "withdraw":
-                interfaces(cohort)
+                time_interfaces(cohort, ("lexical", "compare16"))
             print(f"{' '.join(arguments)}: {timed(cohort.workspace.root, *arguments)[0]:.1f} s", flush=True)
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from functools import cache, partial
 from math import erfc, sqrt
 
 import numpy as np
@@ -47,24 +48,27 @@ def attention_test(attentions: Iterable[str], task: str, settings: Settings) -> 
     """
     if not (keywords := keyword_units(task, settings)):
         raise CogspeechError(f"The task {task} has no picture. Describe one, and list it under [pictures] files.")
-    table, visits, utterances = np.zeros((2, 2), dtype=int), 0, 0
+    tokens = dict.fromkeys(("keyword_top", "keyword_other", "nonkeyword_top", "nonkeyword_other"), 0)
+    visits = utterances = 0
+    unit_named = cache(partial(unit_of, keywords=keywords))
     rows = {unit: [0, 0, 0.0] for unit in keywords_by_unit(load_pictures(settings)[task], extra=False)}
     for attention in (own for own in attentions if isinstance(own, str)):
         visits += 1
         for words in filter(None, (line["words"] for line in json.loads(attention))):
             utterances += 1
-            units = [unit_of(token, keywords) for token, _ in words]
+            units = [unit_named(token) for token, _ in words]
             top = max(range(len(words)), key=[weight for _, weight in words].__getitem__)
-            for place, unit in enumerate(units):
-                table[int(unit is None), int(place != top)] += 1
+            named, top_is_named = len(units) - units.count(None), units[top] is not None
+            tokens["keyword_top" if top_is_named else "nonkeyword_top"] += 1
+            tokens["keyword_other"] += named - top_is_named
+            tokens["nonkeyword_other"] += len(units) - named - (not top_is_named)
             for name in set(filter(None, units)):
                 rows[name][0] += 1
                 rows[name][1] += units[top] == name
                 rows[name][2] += 1 / len(words)
 
-    statistic, p_value, expected = chi_squared(table)
-    cells = ("keyword_top", "keyword_other", "nonkeyword_top", "nonkeyword_other")
-    summary = {"visits": visits, "utterances": utterances, **dict(zip(cells, table.ravel(), strict=True))}
+    statistic, p_value, expected = chi_squared(np.reshape(list(tokens.values()), (2, 2)))
+    summary = {"visits": visits, "utterances": utterances, **tokens}
     tested = {"expected_keyword_top": expected, "chi_squared": statistic, "p_value": p_value}
     names = ["unit", "utterances", "attention_frequency", "random_frequency"]
     by_unit = pd.DataFrame([[unit, *row] for unit, row in rows.items()], columns=names)
