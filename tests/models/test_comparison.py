@@ -10,6 +10,7 @@ import pytest
 from cogspeech.cli.comparison import print_comparison
 from cogspeech.core.errors import CogspeechError, UsageError
 from cogspeech.models.comparison import compare, gather
+from cogspeech.models.evaluation import _verdicts
 from cogspeech.models.protocols import plan
 from cogspeech.models.registry import get_recipe
 from cogspeech.models.subgroups import age_matched
@@ -71,6 +72,13 @@ def test_says_when_a_control_explains_the_score():
     dataset[f"{TASK}__background__f0"] = ill + np.random.default_rng(0).normal(0, 0.3, 60)
     notes = " ".join(compare([DEFAULT], "ad", dataset, QUICK).notes)
     assert "does not beat the controls age_only" in notes and "silence_only beats chance" in notes
+
+
+def test_silence_that_is_no_better_than_a_guess_is_not_said_to_beat_chance():
+    noise = np.random.default_rng(0).normal(0, 0.02, (2, 200))
+    scores = {"majority": np.full(200, 0.1), "silence_only": 0.25 + noise[0], "shuffled_labels": 0.25 + noise[1]}
+    assert _verdicts("stage", [], [], scores) == []
+    assert "beats chance" in _verdicts("stage", [], [], scores | {"silence_only": 0.5 + noise[0]})[0]
 
 
 def test_a_control_or_recipe_without_inputs_is_skipped_with_a_note():

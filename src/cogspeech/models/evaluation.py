@@ -159,8 +159,8 @@ def _verdicts(
                 f"{recipe.name} ({LABELS[metric]} {scores[recipe.name][0]:.2f}) does not beat the "
                 f"control{'s' if len(unbeaten) > 1 else ''} {listed} by more than chance."
             )
-    chance = "mean" if target == "mmse" else "majority"
-    if {"silence_only", chance} <= scores.keys() and beats("silence_only", chance):
+    chance = {"mean", "majority", "shuffled_labels"} & scores.keys()  # by F1, even a guess beats the majority
+    if "silence_only" in scores and chance and all(beats("silence_only", name) for name in chance):
         notes.append(
             "silence_only beats chance: the recordings outside speech give the label away, as when groups differ in "
             "microphone, room or site. Scores that use audio may owe something to that."
