@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -8,7 +9,7 @@ import pytest
 import cogspeech
 from cogspeech.cli.main import run
 from cogspeech.corpus.synthetic import write_cohort
-from tests.study import STORY
+from tests.study import BIN, STORY
 from tests.study import cogspeech as command
 
 
@@ -134,3 +135,15 @@ def test_a_plain_script_needs_no_main_guard(tmp_path):
         "print(cohort.features('quality')['computed'].sum())\n"
     )
     assert subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True).stdout == "once\n1\n"
+
+
+def test_an_argument_that_is_not_text_is_a_wrong_call(cli):
+    assert cli("withdraw", "P\udcff", "--yes")[0] == cli("export", "-o", "out\udcff")[0] == 2
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_for_the_output_is_a_message(study):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([BIN / "cogspeech", "-w", study.root, "status"], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
+    assert b"free space" in done.stderr

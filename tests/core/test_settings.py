@@ -40,6 +40,8 @@ def test_one_value_may_stand_for_a_list_and_paths_are_relative_to_the_file(tmp_p
         ("[compute]\nworkers = 0", 2, "between 1 and"),
         ('[speech]\nmodel = "huge"', 2, "one of tiny"),
         ("[compute]\nlock_wait_s = 1,5", None, "line 2"),
+        ("[compute]\n[compute]", None, "only once"),
+        ("[compute]\nworkers = 1\nworkers = 2", None, "only once"),
     ],
 )
 def test_a_mistake_is_named_with_its_line_and_fix(tmp_path, text, line, message):

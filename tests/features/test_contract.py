@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cogspeech.core.errors import has_extra
+from cogspeech.core.extras import has_extra
 from cogspeech.core.files import digest
 from cogspeech.core.records import Demographics, Recording, Sample, Transcript
 from cogspeech.core.settings import Settings

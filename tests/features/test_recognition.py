@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from benchmarks.conversations import write_wav
 from benchmarks.recognition import PASSAGE, text_of, word_errors, words_of
-from cogspeech.core.errors import CogspeechError, has_extra
+from cogspeech.core.errors import CogspeechError
+from cogspeech.core.extras import has_extra
 from cogspeech.core.records import Recording, Turn
 from cogspeech.core.settings.speech import SpeechSettings
 from cogspeech.corpus.audio import RATE, decode

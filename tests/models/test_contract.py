@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone, is_classifier
 
-from cogspeech.core.errors import has_extra
+from cogspeech.core.extras import has_extra
 from cogspeech.core.settings import Settings
 from cogspeech.features.registry import get_family
 from cogspeech.models.comparison import compare

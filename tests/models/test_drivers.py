@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cogspeech.core.errors import has_extra
+from cogspeech.core.extras import has_extra
 from cogspeech.models.recipe import builder
 from cogspeech.models.registry import get_recipe
 from cogspeech.models.training import train

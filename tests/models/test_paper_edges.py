@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from cogspeech.core.errors import CogspeechError, has_extra
+from cogspeech.core.errors import CogspeechError
+from cogspeech.core.extras import has_extra
 from cogspeech.models.columns import AUDIO, modality, parse, predictors
 from cogspeech.models.registry import all_recipes
 from cogspeech.models.targets import as_labels, outputs

@@ -21,6 +21,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
     log_to_stderr()
     try:
+        for text in vars(options).values():  # lists of files may hold such names, which are set aside one by one
+            if isinstance(text, str) and text.encode(errors="replace").decode() != text:
+                raise UsageError(f"The argument {text!a} is not UTF-8 text. Type it again, or rename the file.")
         problems = getattr(commands, {"import": "import_model"}.get(options.command, options.command))(options)
         sys.stdout.flush()
     except CogspeechError as error:
@@ -29,9 +32,12 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return INTERRUPTED
-    except BrokenPipeError:  # the reader, such as head, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return DONE
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # what is left would fail again at exit
+        if isinstance(error, BrokenPipeError):  # the reader, such as head, has had enough
+            return DONE
+        log_failure(CogspeechError(f"{error}. Check the free space and the permissions."))
+        return FAILED
     return SET_ASIDE if any(problem.set_aside for problem in problems or ()) else DONE
 
 

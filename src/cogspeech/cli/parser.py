@@ -75,7 +75,7 @@ def build_parser() -> ArgumentParser:
     _dataset_options(train)
 
     compare = command("compare", "evaluate recipes and controls on the same folds")
-    compare.add_argument("--target", choices=TARGETS, help="default: ad, or mmse where there is no diagnosis")
+    compare.add_argument("--target", choices=TARGETS, help="default: ad, or mmse where the diagnoses lack a class")
     _repeated(compare, "--recipe", "a recipe to evaluate, in place of ours and each paper's best")
     _dataset_options(compare)
     splits = compare.add_mutually_exclusive_group()

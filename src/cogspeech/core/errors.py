@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from importlib.util import find_spec
 from os import PathLike
 
 from cogspeech.core.records import Problem
-
-_MODULES_OF_EXTRAS = {"neural": ("torch", "transformers"), "asr": ("faster_whisper",), "opensmile": ("opensmile",)}
 
 
 class CogspeechError(Exception):
@@ -51,13 +48,3 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> UsageError:
     return UsageError(f"There is no {kind} named {name!r}. {suggestion(name, known)}")
-
-
-def has_extra(extra: str | None) -> bool:
-    """Whether an optional part of the package is installed."""
-    return all(map(find_spec, _MODULES_OF_EXTRAS.get(extra or "", ())))
-
-
-def require_extra(extra: str | None, user: str) -> None:
-    if not has_extra(extra):
-        raise CogspeechError(f'{user} needs the {extra} extra. Run `pip install ".[{extra}]"` in the cogspeech folder.')

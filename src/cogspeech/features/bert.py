@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cogspeech.core.errors import require_extra
+from cogspeech.core.extras import require_extra
 from cogspeech.core.resources import Resource, from_hugging_face
 from cogspeech.features.family import Analysis, Column, Family, Parameters
 

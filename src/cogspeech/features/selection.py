@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from cogspeech.core.errors import has_extra, require_extra
+from cogspeech.core.extras import has_extra, require_extra
 from cogspeech.core.settings import Settings
 from cogspeech.features.family import Version
 from cogspeech.features.registry import all_families, get_family

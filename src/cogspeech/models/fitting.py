@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from cogspeech.core.errors import CogspeechError, UsageError, require_extra
+from cogspeech.core.errors import CogspeechError, UsageError
+from cogspeech.core.extras import require_extra
 from cogspeech.core.settings import Settings
 from cogspeech.models.columns import parse
 from cogspeech.models.estimators.controls import Constant

@@ -1,6 +1,6 @@
 """The list of recipes: ours, and those that other packages register."""
 
-from cogspeech.core.errors import has_extra
+from cogspeech.core.extras import has_extra
 from cogspeech.core.plugins import Registry
 from cogspeech.models.recipe import Recipe, Target
 

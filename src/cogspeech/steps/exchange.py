@@ -13,7 +13,8 @@ from tempfile import TemporaryDirectory
 from typing import IO, TYPE_CHECKING, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, is_zipfile
 
-from cogspeech.core.errors import CogspeechError, UsageError, require_extra
+from cogspeech.core.errors import CogspeechError, UsageError
+from cogspeech.core.extras import require_extra
 from cogspeech.core.files import digest, opened, replacing
 from cogspeech.features.family import Version
 from cogspeech.steps.export_log import exporting

@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from cogspeech.core.errors import InputError, has_extra
+from cogspeech.core.errors import InputError
+from cogspeech.core.extras import has_extra
 from cogspeech.core.files import digest
 from cogspeech.core.records import Problem
 from cogspeech.core.settings.speech import SpeechSettings
@@ -39,7 +40,7 @@ def listen(session: Session, *, words: bool) -> None:
         if has_extra("asr"):
             session.count("recordings transcribed", _hear(session, "words", version, partial(_transcript, speech)))
         elif unheard := find_unheard(session.store, "words", version):
-            log.info("%d recordings have no transcript. Install the asr extra to have them transcribed.", len(unheard))
+            log.info("Recordings with no transcript: %d. Install the asr extra to have them transcribed.", len(unheard))
 
 
 def _hear(session: Session, step: str, version: str, hear: Hear) -> int:

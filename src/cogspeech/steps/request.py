@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from cogspeech.core.errors import CogspeechError, UsageError, require_extra, unknown_name
+from cogspeech.core.errors import CogspeechError, UsageError, unknown_name
+from cogspeech.core.extras import require_extra
 from cogspeech.core.workspace import Workspace
 from cogspeech.features.family import Version
 from cogspeech.features.registry import get_family

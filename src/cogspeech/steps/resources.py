@@ -1,6 +1,6 @@
 """Fetching ahead all that would be downloaded on first use."""
 
-from cogspeech.core.errors import has_extra
+from cogspeech.core.extras import has_extra
 from cogspeech.core.settings import Settings
 from cogspeech.core.settings.file import load_settings
 from cogspeech.core.workspace import Workspace

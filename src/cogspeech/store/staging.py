@@ -2,13 +2,16 @@
 
 import time
 from collections import defaultdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import numpy as np
 
 from cogspeech.core.files import replacing
 from cogspeech.store.writer import Writer
+
+if TYPE_CHECKING:
+    from pyarrow.dataset import Dataset
 
 FLUSH_S = 5.0  # the most work that a killed run loses, besides the batches under way
 
@@ -46,14 +49,18 @@ class Staging:
         self._waiting.clear()
         self._flushed_at = time.monotonic()
 
-    def files(self, work: str) -> list[str]:
-        """The whole files of one kind of work, this run's and those of runs that did not finish."""
+    def staged(self, work: str) -> "Dataset | None":
+        """The results of one kind of work, this run's and those of runs that did not finish."""
         self.flush()
         self._writer.spent.add(self._folder / work)
-        return [str(path) for path in sorted((self._folder / work).glob("[!.]*.parquet"))]
+        if files := sorted((self._folder / work).glob("[!.]*.parquet")):
+            from pyarrow.dataset import dataset
+
+            return dataset(files)  # DuckDB would take a * or a [ in the workspace's path for a pattern
+        return None
 
     def load(self, work: str, table: str) -> None:
         """Add to a cache table the staged values that it lacks."""
-        if files := self.files(work):
-            query = f"FROM read_parquet(?, hive_partitioning = false) ANTI JOIN {table} USING (input_hash)"
-            self._writer.insert(table, query, [files])
+        if staged := self.staged(work):
+            with self._writer.holding("staged", staged):
+                self._writer.insert(table, f"FROM staged ANTI JOIN {table} USING (input_hash)")

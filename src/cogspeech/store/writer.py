@@ -15,6 +15,7 @@ from cogspeech.core.errors import CogspeechError
 from cogspeech.core.files import digest, shipped, sync
 from cogspeech.core.workspace import Workspace
 from cogspeech.store.database import FORMAT_VERSION, MIGRATIONS, Database, StoreHeldError, Values, literal, quoted
+from cogspeech.store.location import check_location
 from cogspeech.store.lock import write_lock
 
 if TYPE_CHECKING:
@@ -188,6 +189,7 @@ class Writer(Database):
 @contextmanager
 def writing(workspace: Workspace, command: str, wait_s: float = 0) -> Iterator[Writer]:
     """Lock the store for a change. Whatever is not published by the end of the block is dropped."""
+    check_location(workspace)
     try:
         with write_lock(workspace, command, wait_s):
             shutil.rmtree(workspace.scratch, ignore_errors=True)

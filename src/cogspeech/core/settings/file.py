@@ -29,6 +29,8 @@ def load_settings(path: Path) -> Settings:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         advice = "Text needs straight quotes, decimals need a point, and a Windows path needs 'single quotes'."
+        if str(error).startswith(("Cannot declare", "Cannot overwrite")):
+            advice = "A heading or a setting may stand only once. Join the two."
         raise InputError(path, "bad_setting", f"This is not valid TOML: {error}. {advice}") from None
 
     def refuse(key: str, message: str) -> InputError:

@@ -6,7 +6,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from cogspeech.core.errors import CogspeechError, require_extra
+from cogspeech.core.errors import CogspeechError
+from cogspeech.core.extras import require_extra
 from cogspeech.core.files import digest, file_hash
 from cogspeech.core.resources import Resource, from_hugging_face
 from cogspeech.core.settings.speech import SpeechSettings
