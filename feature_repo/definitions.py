@@ -10,7 +10,7 @@ from feast.protos.feast.core.Registry_pb2 import Registry
 from feast.types import String
 
 from cogspeech.core.workspace import Workspace
-from cogspeech.store.database import Database, shared_state
+from cogspeech.store.database import reading
 from cogspeech.store.models import ModelRecord, models
 from cogspeech.store.offline import CohortSource
 from cogspeech.store.served import ServedView, served_views
@@ -40,8 +40,8 @@ class Catalogue(NamedTuple):
     models: list[ModelRecord]
 
     @classmethod
-    def read(cls, state: Database) -> "Catalogue":
-        with state.cursor() as database:
+    def read(cls, path: Path) -> "Catalogue":
+        with reading(path) as database:
             return cls(served_views(database), list(models(database).values()))
 
 
@@ -101,7 +101,7 @@ def _add_features(messages: Any, view: ServedView, names: Sequence[str]) -> None
 
 def store_objects(repository: str | Path) -> dict[str, object]:
     """The objects by variable name, for the file that ``feast apply`` and ``feast plan`` read."""
-    registry = derive_registry(Catalogue.read(shared_state(Workspace(Path(repository).parent).database)))
+    registry = derive_registry(Catalogue.read(Workspace(Path(repository).parent).database))
     kinds = (
         (Entity, registry.entities),
         (FeatureView, registry.feature_views),

@@ -10,7 +10,6 @@ from feast.repo_config import RegistryConfig
 
 from cogspeech.core.workspace import Workspace
 from cogspeech.feature_repo.definitions import OWNER, Catalogue, derive_registry
-from cogspeech.store.database import Database, shared_state
 from cogspeech.store.offline import CohortSource
 
 
@@ -23,12 +22,12 @@ class CohortRegistryStore(FileRegistryStore):
     def __init__(self, registry_config: RegistryConfig, repo_path: Path) -> None:
         super().__init__(registry_config, repo_path)
         self._database = Workspace(Path(repo_path).resolve().parent).database
-        self._read: tuple[Database, Catalogue] | None = None  # held, so that each request finds the store open
+        self._read: tuple[object, Catalogue] | None = None
 
     def get_registry_proto(self) -> Registry:
-        state = shared_state(self._database)
-        if self._read is None or self._read[0] is not state:  # Feast asks for each view
-            self._read = state, Catalogue.read(state)
+        status = self._database.stat()
+        if self._read is None or self._read[0] != (status.st_ino, status.st_mtime_ns):  # Feast asks for each view
+            self._read = (status.st_ino, status.st_mtime_ns), Catalogue.read(self._database)
         catalogue, own = self._read[1], self._filepath.read_bytes() if self._filepath.exists() else b""
         latest = CohortRegistryStore._latest
         if latest is None or latest[0] != (self._database, catalogue, own):

@@ -8,7 +8,6 @@ from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
-from weakref import WeakValueDictionary
 
 import duckdb
 
@@ -25,7 +24,6 @@ FORMAT_VERSION = len(MIGRATIONS)
 
 Values = Sequence[object] | Mapping[str, object]
 _served: ContextVar[Database | None] = ContextVar("served", default=None)
-_in_use: WeakValueDictionary[tuple[Path, int, int], Database] = WeakValueDictionary()
 
 
 class Table(NamedTuple):
@@ -175,16 +173,14 @@ class Database:
             _served.reset(token)
 
 
-def shared_state(path: Path) -> Database:
-    """The state that is being served from `path`, else the published one, which stays open while anyone holds it.
-
-    Read it through a `cursor`.
-    """
+@contextmanager
+def reading(path: Path) -> Iterator[Database]:
+    """The state that is being served from `path`, else the published one."""
     if (served := _served.get()) and served.path == path:
-        return served
-    status = path.stat()
-    key = path, status.st_ino, status.st_mtime_ns
-    return _in_use.get(key) or _in_use.setdefault(key, Database(path))
+        yield served
+    else:
+        with Database(path) as database:
+            yield database
 
 
 @contextmanager

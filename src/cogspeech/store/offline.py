@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from threading import Lock
 from typing import Any, Literal
 
 import pandas as pd
@@ -17,12 +16,11 @@ from feast.infra.registry.base_registry import BaseRegistry
 from feast.protos.feast.core.DataSource_pb2 import DataSource as DataSourceProto
 from feast.repo_config import FeastConfigBaseModel
 
-from cogspeech.store.database import Database, shared_state
+from cogspeech.store.database import Database, reading
 from cogspeech.store.retrieval import as_known, side_by_side
 from cogspeech.store.served import ServedView
 
 TIME = "event_timestamp"
-_one_request = Lock()  # each sets the memory that it needs, and uses all the cores
 
 
 class CohortSource(DataSource):
@@ -128,7 +126,7 @@ class CohortOfflineStore(OfflineStore):
         views = {view.projection.name_to_use(): view for view in feature_views}
 
         def join() -> pd.DataFrame:
-            with _one_request, shared_state(path).cursor() as database:
+            with reading(path) as database:
                 entities = database.frame(entity_df) if isinstance(entity_df, str) else entity_df.reset_index(drop=True)
                 blocks = [
                     _features(database, entities, views[name], names[name], full_feature_names)
