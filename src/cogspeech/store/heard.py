@@ -66,9 +66,9 @@ def find_unheard(writer: Writer, step: str, version: str) -> list[Unheard]:
 
 def store_heard(writer: Writer, staging: Staging, step: str, version: str) -> int:
     """Take in a step's staged results, in place of those of other versions, and count them."""
-    count, staged = 0, staging.staged(f"{step}_{version}")
-    for batch in staged.to_batches() if staged else ():
-        results = dict(zip(*batch.to_pydict().values(), strict=True))
+    count = 0
+    for file in staging.files(f"{step}_{version}"):
+        results = dict(writer.rows("SELECT input_hash, result FROM read_parquet(?, hive_partitioning = false)", [file]))
         if step == "words":
             transcripts = {key: TranscriptRow.of(Transcript.from_json(body)) for key, body in results.items()}
             store_transcripts(writer, transcripts.values())

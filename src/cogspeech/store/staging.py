@@ -1,17 +1,15 @@
 """Computed values on their way into the store. They are on disk first, so that a run that is killed resumes."""
 
+import glob
 import time
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
 
 from cogspeech.core.files import replacing
 from cogspeech.store.writer import Writer
-
-if TYPE_CHECKING:
-    from pyarrow.dataset import Dataset
 
 FLUSH_S = 5.0  # the most work that a killed run loses, besides the batches under way
 
@@ -49,18 +47,14 @@ class Staging:
         self._waiting.clear()
         self._flushed_at = time.monotonic()
 
-    def staged(self, work: str) -> "Dataset | None":
-        """The results of one kind of work, this run's and those of runs that did not finish."""
+    def files(self, work: str) -> list[str]:
+        """The whole files of one kind of work, this run's and unfinished runs', as the patterns that DuckDB takes."""
         self.flush()
         self._writer.spent.add(self._folder / work)
-        if files := sorted((self._folder / work).glob("[!.]*.parquet")):
-            from pyarrow.dataset import dataset
-
-            return dataset(files)  # DuckDB would take a * or a [ in the workspace's path for a pattern
-        return None
+        return [glob.escape(str(path)) for path in sorted((self._folder / work).glob("[!.]*.parquet"))]
 
     def load(self, work: str, table: str) -> None:
         """Add to a cache table the staged values that it lacks."""
-        if staged := self.staged(work):
-            with self._writer.holding("staged", staged):
-                self._writer.insert(table, f"FROM staged ANTI JOIN {table} USING (input_hash)")
+        if files := self.files(work):
+            query = f"FROM read_parquet(?, hive_partitioning = false) ANTI JOIN {table} USING (input_hash)"
+            self._writer.insert(table, query, [files])
