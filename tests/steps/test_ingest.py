@@ -351,6 +351,16 @@ def test_the_second_of_two_merged_tables_turns_bad_and_loses_nothing(study, spoi
     assert study.rows(query) == [(70, None, 4), (71, 25, None)]
 
 
+@pytest.mark.parametrize("stray", [",2024-03-04,9", "b,soon,9"])
+def test_a_standing_bad_row_in_a_merged_table_keeps_no_deleted_score(study, stray):
+    study.table("ages.csv", "participant_id,visit_date,age", "a,2024-03-04,70", "b,2024-03-04,71")
+    rows = ["participant_id,visit_date,mmse", stray, "a,2024-03-04,20", "b,2024-03-04,25"]
+    for kept in (rows, rows[:-1]):
+        study.table("scores.csv", *kept)
+        study.cohort.ingest(study.files)
+    assert study.rows("SELECT age, mmse FROM visits ORDER BY age") == [(70, 20), (71, None)]
+
+
 def test_a_table_that_never_gave_a_fact_does_not_keep_one_that_is_deleted(study):
     study.table("empty.csv", "participant_id,visit_date,mmse")
     study.table("scores.csv", "participant_id,visit_date,age,mmse", "a,2024-03-04,70,20")
@@ -372,6 +382,23 @@ def test_a_row_that_loses_its_id_is_kept_wherever_it_moves_and_blocks_no_later_d
     assert scores_after(d, c, b[1:]) == [22, 23, 24]
     assert scores_after(d, c[1:], b) == [22, 23, 24]
     assert scores_after(d, b) == [22, 24]
+    stray = ",2024-05-05,9"
+    assert scores_after(d, b, stray) == scores_after(d, b[1:]) == [22, 24]
+    assert scores_after(d, stray, f"e{b[1:]}") == [22, 24]
+
+
+def test_a_standing_row_without_an_id_in_a_wide_table_blocks_no_deletion(study):
+    rows = ["participant_id,mmse_v1,mmse_v2", ",10,11", "a,20,21", "b,22,23"]
+    study.cohort.ingest(study.table("m.csv", *rows))
+    study.cohort.ingest(study.table("m.csv", *rows[:-1]))
+    assert study.rows("SELECT mmse FROM visits ORDER BY 1") == [(20,), (21,)]
+
+
+def test_histories_that_were_changed_behind_the_sources_back_are_derived_again(small):
+    with open_session(small.cohort.workspace, "test") as session:
+        session.store.clear("internal.visit_labels", "mmse = 18")
+    small.cohort.ingest()
+    assert small.rows("SELECT mmse FROM visits ORDER BY visit_id") == [(29,), (18,), (None,)]
 
 
 @pytest.mark.parametrize("shared_first", [False, True])

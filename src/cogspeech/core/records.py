@@ -161,6 +161,7 @@ class Reading:
     entries: list[Entry] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unplaced: list[Entry] = field(default_factory=list)  # what rows say that were set aside with no known visit
     merged: set[str] = field(default_factory=set)  # the files that gave facts to an entry with another file's path
 
 

@@ -97,7 +97,8 @@ def _ingest_source(session: Session, source: str, waiting: set[str]) -> Problem 
     if withdrawn := Withdrawn(store):
         reading = _without(reading, withdrawn)
     rows, problems = _with_files(session, source, reading, waiting)
-    sources.store_entries(store, source, rows, problems, reading.merged)
+    unplaced = [_row(source, entry, [None] * 3, None) for entry in reading.unplaced]
+    sources.store_entries(store, source, rows, problems, unplaced, reading.merged)
     record_problems(store, f"source {source}", problems)
     return None
 

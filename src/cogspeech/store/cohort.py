@@ -24,10 +24,9 @@ DOUBTS = ("disagreements", "recording_doubts", "unplaced_labels")
 
 def settle(writer: Writer, window_days: int) -> None:
     """Bring the histories into line with what the sources now say."""
-    rules = [script(f"derive/{name}") for name in (*STAGES.values(), *HISTORIES, *DOUBTS, "relabelled", "visit_labels")]
     sums = writer.rows("SELECT " + ", ".join(f"(SELECT sum(hash(hash(t))) FROM internal.{t} t)" for t in INPUTS))
-    new_rules = writer.set_state("settled_by", digest([rules, window_days]))
-    if not writer.set_state("settled_from", digest(sums)) and not new_rules:
+    everyone = writer.state("settled_as") != _outcome(writer, window_days)
+    if not writer.set_state("settled_from", digest(sums)) and not everyone:
         return
     writer.execute(f"SET VARIABLE window_days = {int(window_days)}")
     for table, name in STAGES.items():
@@ -37,7 +36,7 @@ def settle(writer: Writer, window_days: int) -> None:
         writer.record(f"internal.{history}", script(f"derive/{history}"))
     writer.execute(
         f"CREATE OR REPLACE TEMP TABLE relabelled AS {script('derive/relabelled')}",
-        {"now": writer.now, "all": new_rules},
+        {"now": writer.now, "all": everyone},
     )
     writer.record("internal.visit_labels", script("derive/visit_labels"), "visit_id IN (FROM relabelled)")
     doubts = " UNION ALL ".join(f"FROM ({script(f'derive/{name}')})" for name in DOUBTS)
@@ -47,6 +46,15 @@ def settle(writer: Writer, window_days: int) -> None:
     for table in (*STAGES, "relabelled"):
         writer.execute(f"DROP TABLE {table}")
     assign_values(writer)
+    writer.set_state("settled_as", _outcome(writer, window_days))
+
+
+def _outcome(database: Database, window_days: int) -> str:
+    """A hash that changes with the rules, and when anything else, such as a withdrawal, changes the histories."""
+    rules = [script(f"derive/{name}") for name in (*STAGES.values(), *HISTORIES, *DOUBTS, "relabelled", "visit_labels")]
+    tables = ("visits", *HISTORIES, "visit_labels")
+    sizes = ", ".join(f"(SELECT [count(*), count(superseded_at)] FROM internal.{table})" for table in tables)
+    return digest([rules, window_days, database.rows(f"SELECT {sizes}")])
 
 
 def changes(writer: Writer) -> dict[str, int]:

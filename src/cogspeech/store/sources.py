@@ -141,10 +141,16 @@ def store_transcripts(writer: Writer, transcripts: Iterable[TranscriptRow]) -> N
 
 
 def store_entries(
-    writer: Writer, source: str, entries: Sequence[EntryRow], problems: Sequence[Problem], merged: Set[str]
+    writer: Writer,
+    source: str,
+    entries: Sequence[EntryRow],
+    problems: Sequence[Problem],
+    unplaced: Sequence[EntryRow],
+    merged: Set[str],
 ) -> None:
     """Replace a source's rows, keeping the earlier state of those that were set aside.
 
+    `unplaced` holds what such rows still say, where their visit is not known.
     `merged` are the source's tables that gave facts to the rows of another of its files. They are remembered, as
     hashes, since no row shows what is missing when one of them turns bad.
     """
@@ -159,6 +165,7 @@ def store_entries(
         FROM ({script("derive/earlier_state").format(same_row=SAME_ROW)})"""
     with (
         writer.shaped("fresh", "internal.entries", entries),
+        writer.shaped("unplaced", "internal.entries", unplaced),
         writer.shaped("aside", "internal.problems", aside),
         writer.shaped("lapsed", "internal.problems", lapsed),
     ):

@@ -72,6 +72,7 @@ def read_study(folder: Path, files: list[Path], settings: Settings) -> Reading:
 def extend(reading: Reading, part: Reading, prefix: str = "") -> None:
     reading.entries += part.entries
     reading.problems += part.problems
+    reading.unplaced += part.unplaced
     reading.notes += [prefix + note for note in part.notes]
 
 

@@ -47,6 +47,7 @@ def read_tables(tables: list[Table], settings: Settings) -> Reading:
         entries, problems = interpret(table, settings)
         reading.entries += entries
         reading.problems += problems
+        reading.unplaced += table.unplaced
         reading.notes += map(table.placed, table.notes)
         if table.sheet:
             sheets |= dict.fromkeys(map(id, entries), table.sheet)

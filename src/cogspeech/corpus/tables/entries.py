@@ -46,6 +46,7 @@ def read_entries(table: Table, settings: Settings) -> tuple[list[Entry], list[Pr
         elif fault := _fault(table, entry, faults.get(row), shared, clock if time is None else None):
             visit = visit_of(entry) if entry.participant_id and time is not None else entry.visit_id
             problems.append(table.problem(row, *fault, entry.participant_id, visit))
+            table.unplaced += [] if visit else [entry]
         elif time is not None:
             entries.append(entry)
         elif entry.sex or entry.education is not None or entry.race or entry.measures:

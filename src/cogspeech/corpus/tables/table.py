@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from cogspeech.core.errors import InputError
-from cogspeech.core.records import Problem
+from cogspeech.core.records import Entry, Problem
 from cogspeech.core.settings import Settings
 from cogspeech.corpus.values import fold, is_missing
 
@@ -38,6 +38,7 @@ class Table:
     kind: str = ""
     faults: dict[int, tuple[str, str]] = field(default_factory=dict)  # by line, the kind and message of a broken row
     notes: list[str] = field(default_factory=list)
+    unplaced: list[Entry] = field(default_factory=list)  # as in a Reading
     from_baseline: bool = False  # demographics are written once and hold for the person's other visits
     splits_visits: bool = False  # several rows make one visit, so that a bad one sets the others aside
 
