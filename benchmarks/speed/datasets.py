@@ -76,7 +76,7 @@ def cases(bench: Bench) -> Iterator[Case]:
                 retrieve(sys.executable, "ours/feature_repo", ready),
                 {f"Feast's {kind} store": retrieve(bench.peers, kind) for kind in STOCK},
                 target if number == 1 else None,
-                repeats=3 if visits < 1_000 else 1,
+                repeats=3 if number == 1 else 1,
             )
 
 

@@ -32,10 +32,10 @@ def cases(bench: Bench) -> Iterator[Case]:
     for size, inputs, repeats in (("1,000", small, 3), ("10,000", large, 1)):
         work = f"Default text families, {size} transcripts"
         descriptives = inputs.peer("text_descriptives.py", model, bench.scratch / "peer.csv")
-        yield Case(work, inputs.extract(), {"TextDescriptives": descriptives}, 2, repeats=repeats)
+        yield Case(work, inputs.extract(), {"TextDescriptives": descriptives}, 2)
         parse = inputs.peer("spacy_pipe.py", model, 2)
         yield Case(f"{work}, against the parse", inputs.extract(), {"nlp.pipe alone": parse}, 1, repeats=repeats)
     script = {"loading spaCy and parsing": one.peer("spacy_pipe.py", model, 1)}
     yield Case("Default text families, one transcript", one.extract(), script, 1.5, at_most=True, repeats=5)
     alone = {"one worker": large.extract(workers=1)}
-    yield Case("Two workers: default text families, 10,000 transcripts", large.extract(), alone, 1.8, repeats=1)
+    yield Case("Two workers: default text families, 10,000 transcripts", large.extract(), alone, 1.8)
