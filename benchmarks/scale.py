@@ -79,7 +79,7 @@ def build(scratch: Path, visits: int) -> Iterator[tuple[str, float, float]]:
 
 def store_generated_attention(root: Path) -> None:
     """Give the AD model's scores a random weight for each word, as a network would have stored."""
-    with open_session(Workspace(root), "generate") as session:
+    with open_session(Workspace(root), "generate") as session, session.store.memory_limited(8 * 10**9):
         session.store.write(
             """UPDATE internal.scores s SET attention = a.lines FROM (
                 SELECT visit_id,
