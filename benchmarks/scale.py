@@ -25,7 +25,7 @@ from cogspeech.store.staging import Staging
 VISITS_EACH = 4
 MOST_COMPUTED = 10_000  # a larger store gets generated values
 TEMPLATES = 200
-MOST_COMPARED = 10_000  # a bare `compare` of more takes an hour
+MOST_COMPARED = 10_000  # a bare `compare` of so many already takes minutes
 
 
 def workspace_of(scratch: Path, visits: int) -> Path:

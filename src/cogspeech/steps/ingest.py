@@ -64,7 +64,7 @@ def _sources(session: Session, paths: Sequence[str | Path]) -> list[str]:
 
 @contextmanager
 def _no_garbage_collection() -> Iterator[None]:
-    """A large source makes millions of objects and no cycles, and looking for them takes a third of the time."""
+    """A large source makes millions of objects and no cycles, so looking for them is wasted time."""
     collecting = gc.isenabled()
     gc.disable()
     try:

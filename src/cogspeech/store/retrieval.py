@@ -84,7 +84,7 @@ def _shared_out(rowids: np.ndarray) -> list[np.ndarray]:
 def _stored_rows(database: Database, view: ServedView, rowids: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Batches of ascending rowids with their values.
 
-    Flat values cost half the memory of arrays. They do not say whose they are, but a scan with no join keeps its order.
+    Flat values are copied less than arrays. They do not say whose they are, but a scan with no join keeps its order.
     """
     first, last, width = rowids[0], rowids[-1], len(view.columns)
     wanted = np.full(last - first + 1, b"0")
