@@ -17,12 +17,13 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
     from cogspeech.cli import commands
     from cogspeech.core.errors import CogspeechError, UsageError
+    from cogspeech.core.files import is_text
     from cogspeech.steps.messages import log_failure, log_to_stderr
 
     log_to_stderr()
     try:
         for text in vars(options).values():  # lists of files may hold such names, which are set aside one by one
-            if isinstance(text, str) and text.encode(errors="replace").decode() != text:
+            if isinstance(text, str) and not is_text(text):
                 raise UsageError(f"The argument {text!a} is not UTF-8 text. Type it again, or rename the file.")
         problems = getattr(commands, {"import": "import_model"}.get(options.command, options.command))(options)
         sys.stdout.flush()

@@ -35,6 +35,20 @@ def read_text(path: str | Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def is_text(text: str) -> bool:
+    """Whether a name or an argument was valid UTF-8. Python keeps any other bytes in it as surrogates."""
+    return text.encode(errors="replace").decode() == text
+
+
+def file_stamp(path: str | Path) -> str:
+    """What changes whenever a file does, without reading it."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return "absent"
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:"
+
+
 def file_hash(path: str | Path) -> str:
     """The SHA-256 of a file's bytes."""
     with opened(path) as file:

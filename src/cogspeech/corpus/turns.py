@@ -1,13 +1,12 @@
 """Who speaks when, from an RTTM file or a segmentation table."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from cogspeech.core.files import opened
+from cogspeech.core.files import file_stamp
 from cogspeech.core.records import Turn
 from cogspeech.core.settings import Settings
 from cogspeech.corpus import grid
@@ -57,9 +56,7 @@ def read_turns(path: str | Path, settings: Settings, *, recording: str, speaker:
         If a row cannot be read, the recording has none, or it is unclear who the participant is.
     """
     source = Source(Path(path), settings, speaker=speaker)
-    with opened(path) as file:
-        status = os.fstat(file.fileno())
-    recordings = _by_recording(source.path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    recordings = _by_recording(source.path, file_stamp(path))
     if not (segments := recordings.get(None) or recordings.get(recording.casefold())):
         raise source.error(
             "no_turns", f"The file has no turns for the recording {recording}. Add them, or correct its name."
@@ -74,7 +71,7 @@ def read_turns(path: str | Path, settings: Settings, *, recording: str, speaker:
 
 
 @lru_cache(maxsize=8)
-def _by_recording(path: Path, stamp: tuple[int, ...]) -> dict[str | None, list[_Segment]]:
+def _by_recording(path: Path, stamp: str) -> dict[str | None, list[_Segment]]:
     """The segments by their recording's name or stem, or under None if there is one recording.
 
     One file may serve a whole study, so it is parsed again only when its `stamp` changes.

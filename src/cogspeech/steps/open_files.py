@@ -1,7 +1,6 @@
 """Opening the transcripts, recordings and turns files that sources name, each only when it has changed."""
 
 import json
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
@@ -12,7 +11,7 @@ from typing import NamedTuple
 
 from cogspeech.core.batches import batched
 from cogspeech.core.errors import InputError
-from cogspeech.core.files import digest, file_hash
+from cogspeech.core.files import digest, file_hash, file_stamp
 from cogspeech.core.records import Problem, Turn
 from cogspeech.core.settings import Settings
 from cogspeech.steps.messages import report_notes
@@ -48,7 +47,7 @@ def refresh_files(session: Session, uses: Iterable[Use]) -> None:
     """Bring internal.files up to date for these files."""
     settings, known = session.settings, file_stamps(session.store)
     readers = digest([version("cogspeech"), repr(settings.transcripts), settings.tables.diagnoses], 8)
-    stamped = ((use, _stamp(use.path) + ("" if use.role == "audio" else readers)) for use in uses)
+    stamped = ((use, file_stamp(use.path) + ("" if use.role == "audio" else readers)) for use in uses)
     stale = [(use, stamp) for use, stamp in stamped if known.get(use.key) != stamp]
     if not stale:
         return
@@ -63,14 +62,6 @@ def refresh_files(session: Session, uses: Iterable[Use]) -> None:
         store_transcripts(session.store, (result.transcript for result in opened if result.transcript))
         notes.update(note for result in opened for note in result.notes)
     report_notes(notes)
-
-
-def _stamp(path: str) -> str:
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return "absent"
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:"
 
 
 def _open_batch(settings: Settings, batch: list[tuple[Use, str]]) -> list[Opened]:

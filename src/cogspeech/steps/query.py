@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from cogspeech.core.errors import UsageError
+from cogspeech.core.files import is_text
 from cogspeech.core.workspace import Workspace
 from cogspeech.steps.nights import read_nights
 from cogspeech.store.database import Database, Table, script, users_query
@@ -17,7 +18,7 @@ def querying(workspace: Workspace, sql: str) -> Iterator[Database]:
     """The published store, for a user's query. A mistake in it is reported as a message."""
     if NO_STATEMENT.fullmatch(sql):
         raise UsageError('The query is empty. Give one such as "SELECT * FROM predictions".')
-    if sql.encode(errors="replace").decode() != sql:
+    if not is_text(sql):
         raise UsageError("The query is not UTF-8 text. Save it as UTF-8.")
     with Database(workspace.database) as database, users_query():
         yield database

@@ -1,10 +1,10 @@
 """Folders. A new corpus layout is one file and one line in `LAYOUTS`."""
 
 import os
-import re
 from pathlib import Path
 
 from cogspeech.core.errors import InputError
+from cogspeech.core.files import is_text
 from cogspeech.core.records import Problem, Reading
 from cogspeech.core.settings import Settings
 from cogspeech.corpus.layouts import adress, adress_m, adresso, delaware, pitt, process, taukadial
@@ -23,7 +23,6 @@ LAYOUTS = (
     process.LAYOUT,
     delaware.LAYOUT,
 )
-_UNDECODED = re.compile("[\ud800-\udfff]")
 _FROM_PITT = "{} holds recordings of the Pitt corpus under other names. Never train on one and test on the other."
 _SHARED_PEOPLE = dict.fromkeys(("ADReSS 2020", "ADReSSo 2021", "ADReSS-M"), _FROM_PITT) | {
     "TAUKADIAL": "The English speakers of {} may be those of the Delaware corpus. Do not test one on the other."
@@ -34,7 +33,7 @@ def read_folder(folder: Path, settings: Settings) -> Reading:
     """Read the public corpora under a folder or, if there is none, read it as a study's own."""
     folder = Path(os.path.realpath(folder))
     files = walk(folder)
-    garbled = {path for path in files if _UNDECODED.search(str(path))}
+    garbled = {path for path in files if not is_text(str(path))}
     files = [path for path in files if path not in garbled]
     reading = Reading("")
     kinds = []
