@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from cogspeech.core.errors import InputError
+from cogspeech.core.garbage import no_garbage_collection
 from cogspeech.core.records import Reading
 from cogspeech.core.settings import Settings
 from cogspeech.corpus.layouts import read_folder
@@ -26,6 +27,7 @@ _OTHER_PROGRAMS = (
 )
 
 
+@no_garbage_collection()
 def read_source(path: Path, settings: Settings) -> Reading:
     """Read all the rows of a table, or all the visits in a folder. The files that a manifest names are not opened.
 

@@ -1,14 +1,13 @@
 """Reading sources into the store."""
 
-import gc
 import logging
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from cogspeech.core.errors import CogspeechError, InputError, unknown_name
+from cogspeech.core.garbage import no_garbage_collection
 from cogspeech.core.records import DEFAULT_TASK, Entry, Problem, Reading, derive_visit_id
 from cogspeech.corpus.sources import read_source
 from cogspeech.steps.open_files import Use, refresh_files
@@ -62,19 +61,7 @@ def _sources(session: Session, paths: Sequence[str | Path]) -> list[str]:
     return list(dict.fromkeys(session.workspace.portable(path.parent.resolve() / path.name) for path in absolute))
 
 
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """A large source makes millions of objects and no cycles, so looking for them is wasted time."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
-
-
-@_no_garbage_collection()
+@no_garbage_collection()
 def _ingest_source(session: Session, source: str, waiting: set[str]) -> Problem | None:
     """Load one source, or give the reason why none of it can be read. What it said before then stays."""
     store, path = session.store, session.workspace.root / source
